@@ -1,0 +1,96 @@
+import * as t from 'io-ts'
+import { isHash } from './hash.ts'
+import { LIMITS } from './limits.ts'
+import { type BlobValue, isBlob } from './marks.ts'
+
+/** A codec from a guard. Its name completes "expected …" in messages. */
+export function guarded<Value>(name: string, is: (value: unknown) => boolean): t.Type<Value> {
+  const guard = is as (value: unknown) => value is Value
+  return new t.Type(
+    name,
+    guard,
+    (value, at) => (guard(value) ? t.success(value) : t.failure(value, at)),
+    t.identity,
+  )
+}
+
+export function matching(name: string, pattern: RegExp): t.Type<string> {
+  return guarded(name, (value) => typeof value === 'string' && pattern.test(value))
+}
+
+export function oneOf<const Options extends readonly string[]>(...options: Options): t.Type<Options[number]> {
+  return guarded(`one of ${options.join(', ')}`, (value) => options.includes(value as string))
+}
+
+/** Padded base64 in its one canonical spelling: Node's decoder alone would accept many. */
+export function base64(bytes: number): t.Type<string> {
+  return guarded(`${bytes} bytes in base64`, (value) => {
+    const decoded = typeof value === 'string' ? Buffer.from(value, 'base64') : undefined
+    return decoded?.length === bytes && decoded.toString('base64') === value
+  })
+}
+
+export type Fields<Required extends t.Props, Optional extends t.Props> = t.TypeOf<t.TypeC<Required>> &
+  t.TypeOf<t.PartialC<Optional>>
+
+/** An object with required and optional fields, which may have more. */
+export function fields<Required extends t.Props, Optional extends t.Props = Record<never, never>>(
+  required: Required,
+  optional: Optional = {} as Optional,
+): t.Type<Fields<Required, Optional>> {
+  return t.intersection(
+    [t.type(required, 'an object'), t.partial(optional, 'an object')],
+    'an object',
+  ) as never
+}
+
+/** The same, but an unknown field is an error. `t.strict` would drop it silently. */
+export function onlyFields<Required extends t.Props, Optional extends t.Props = Record<never, never>>(
+  required: Required,
+  optional: Optional = {} as Optional,
+): t.Type<Fields<Required, Optional>> {
+  const open = fields(required, optional)
+  const known = Object.keys({ ...required, ...optional })
+  const NoField = guarded(`no such field (there are ${known.join(', ')})`, () => false)
+  const validate: t.Validate<unknown, Fields<Required, Optional>> = (value, at) => {
+    const stray = t.UnknownRecord.is(value) && Object.entries(value).find(([key]) => !known.includes(key))
+    if (!stray) return open.validate(value, at)
+    return t.failure(stray[1], t.appendContext(at, stray[0], NoField, stray[1]))
+  }
+  const is = (value: unknown): value is Fields<Required, Optional> => validate(value, [])._tag === 'Right'
+  return new t.Type('an object', is, validate, t.identity)
+}
+
+export function listOf<Element extends t.Mixed>(element: Element): t.ReadonlyArrayC<Element> {
+  return t.readonlyArray(element, 'a list')
+}
+
+export function recordOf<Value extends t.Mixed>(value: Value): t.RecordC<t.StringC, Value> {
+  return t.record(t.string, value, 'an object')
+}
+
+export const Text = guarded<string>('text', (value) => typeof value === 'string')
+export const Flag = guarded<boolean>('true or false', (value) => typeof value === 'boolean')
+export const AnyValue = guarded<unknown>('a value', (value) => value !== undefined)
+export const Count = guarded<number>(
+  'a whole number from 0 to 2^53 - 1',
+  (value) => Number.isSafeInteger(value) && (value as number) >= 0,
+)
+export const Amount = guarded<number>(
+  'a number, 0 or more',
+  (value) => Number.isFinite(value) && (value as number) >= 0,
+)
+export const HashHex = guarded<string>('a SHA-256 hash in hex', isHash)
+export const Blob = guarded<BlobValue>('a blob', isBlob)
+export const Name = guarded<string>(
+  `a name of 1 to ${LIMITS.nameLength} characters`,
+  (value) => typeof value === 'string' && value.length > 0 && value.length <= LIMITS.nameLength,
+)
+export const Values = guarded<Readonly<Record<string, unknown>>>(
+  'an object of names and values',
+  (value) => t.UnknownRecord.is(value) && !ArrayBuffer.isView(value) && !isBlob(value),
+)
+
+/** Whole counts of named units, such as `{ probes: 3 }`. */
+export const Cost = recordOf(Count)
+export type Cost = Readonly<Record<string, number>>

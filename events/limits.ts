@@ -1,0 +1,21 @@
+const MEBIBYTE = 1024 * 1024
+
+/** Every bound on what a ledger holds. Past one, the refusal is immediate. */
+export const LIMITS = {
+  /** One line of the log. A conclusion lists every run, so this also bounds a plan. */
+  eventBytes: 32 * MEBIBYTE,
+  /** The lines under one seal. */
+  batchBytes: 64 * MEBIBYTE,
+  blobBytes: 1024 * MEBIBYTE,
+  /** Levels of arrays and objects in an event's data. */
+  nesting: 64,
+  nameLength: 200,
+  plannedRuns: 200_000,
+  /** Inputs of all the runs of a plan together. */
+  plannedInputs: 2_000_000,
+  expressionLength: 10_000,
+} as const
+
+export function formatBytes(bytes: number): string {
+  return bytes >= MEBIBYTE ? `${Math.round(bytes / MEBIBYTE)} MiB` : `${Math.round(bytes / 1024)} KiB`
+}

@@ -1,0 +1,8 @@
+export { AntelogError, type ErrorCode } from './events/errors.ts'
+export type { Cost } from './events/fields.ts'
+export type { BlobValue, DigestValue, ShapedValue } from './events/marks.ts'
+export type { EventName } from './events/names.ts'
+export type * from './recorder/api.ts'
+export * from './recorder/kit.ts'
+export type * from './recorder/study.ts'
+export type { Random } from './seeds/random.ts'
