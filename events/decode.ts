@@ -39,10 +39,8 @@ export function untag(json: unknown, sources: ValueSources = {}, depth = 0): unk
   const entries = Object.entries(json)
   const tag = entries.find(([key]) => key.startsWith('$') && !key.startsWith('$$'))
   if (!tag) {
-    const unescape = (key: string): string => (key.startsWith('$') ? key.slice(1) : key)
-    return Object.fromEntries(
-      entries.map(([key, field]) => [unescape(key), untag(field, sources, depth + 1)]),
-    )
+    const userKey = (key: string): string => (key.startsWith('$') ? key.slice(1) : key)
+    return Object.fromEntries(entries.map(([key, field]) => [userKey(key), untag(field, sources, depth + 1)]))
   }
   const value = entries.length === 1 ? readTag(tag[0], tag[1], sources) : undefined
   if (value === undefined) throw malformed(`the tag ${JSON.stringify(tag[0].slice(0, 40))} is malformed`)

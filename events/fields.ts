@@ -1,7 +1,7 @@
 import * as t from 'io-ts'
 import { isHash } from './hash.ts'
 import { LIMITS } from './limits.ts'
-import { type BlobValue, isBlob } from './marks.ts'
+import { type BlobValue, isBlob, isMarked } from './marks.ts'
 
 /** A codec from a guard. Its name completes "expected …" in messages. */
 export function guarded<Value>(name: string, is: (value: unknown) => boolean): t.Type<Value> {
@@ -88,9 +88,16 @@ export const Name = guarded<string>(
 )
 export const Values = guarded<Readonly<Record<string, unknown>>>(
   'an object of names and values',
-  (value) => t.UnknownRecord.is(value) && !ArrayBuffer.isView(value) && !isBlob(value),
+  isPlainRecord,
 )
 
 /** Whole counts of named units, such as `{ probes: 3 }`. */
 export const Cost = recordOf(Count)
 export type Cost = Readonly<Record<string, number>>
+
+/** Whether the encoder would write `value` as an object with these same fields. */
+function isPlainRecord(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null || isMarked(value)) return false
+  if (Object.getPrototypeOf(value) === Object.prototype) return true
+  return Object.prototype.toString.call(value) === '[object Object]' && !('toJSON' in value)
+}

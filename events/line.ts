@@ -44,8 +44,16 @@ export function typeOfLine(line: string): EventType {
   return line.slice(line.lastIndexOf('"', line.length - 3) + 1, -2) as EventType
 }
 
+/** Checks that this version knows the type, and that it belongs in the stream. Throws with the cause. */
+export function checkType(stream: string, type: string): EventType {
+  const known = lookUpType(type)
+  if (!known) throw unknown(`its type is ${preview(type)}`)
+  if (known.kind === kindOfStream(stream)) return known.type
+  throw new AntelogError('damaged', `a ${type} event does not belong in the stream ${preview(stream)}`)
+}
+
 /** Checks that an event's data is canonical and is what its type holds. Throws with the cause. */
-export function checkData(stream: string, type: string, text: string, sources?: ValueSources): void {
+export function checkData(type: EventType, text: string, sources?: ValueSources): unknown {
   let data: unknown
   try {
     data = JSON.parse(text)
@@ -57,16 +65,10 @@ export function checkData(stream: string, type: string, text: string, sources?: 
   }
   const format = type === 'ledger.created' && (data as { format?: unknown } | null)?.format
   if (typeof format === 'number' && format !== FORMAT) throw unknown(`the ledger is in format ${format}`)
-  const known = lookUpType(type)
-  if (!known) throw unknown(`its type is ${preview(type)}`)
-  if (known.kind !== kindOfStream(stream)) {
-    throw new AntelogError('damaged', `a ${type} event does not belong in the stream ${preview(stream)}`)
-  }
-  const checked = validate(known.codec, data)
-  if (checked._tag === 'Left') {
-    const { field, cause } = checked.left
-    throw new AntelogError('damaged', `${type} has a wrong ${field || 'data'}: ${cause}`, { field })
-  }
+  const checked = validate(lookUpType(type)!.codec, data)
+  if (checked._tag === 'Right') return data
+  const { field, cause } = checked.left
+  throw new AntelogError('damaged', `${type} has a wrong ${field || 'data'}: ${cause}`, { field })
 }
 
 function unknown(fact: string): AntelogError {

@@ -103,11 +103,15 @@ export type Failure = t.TypeOf<typeof Failure>
 
 const CODECS = new Map(
   Object.entries(EVENT_TYPES).flatMap(([kind, types]) =>
-    Object.entries(types).map(([type, codec]) => [type, { kind, codec: codec as t.Type<unknown> }] as const),
+    Object.entries(types).map(
+      ([type, codec]) => [type, { type: type as EventType, kind, codec: codec as t.Type<unknown> }] as const,
+    ),
   ),
 )
 
 /** The codec of a type and the kind of stream that holds it, or nothing for a type that this version lacks. */
-export function lookUpType(type: string): { kind: string; codec: t.Type<unknown> } | undefined {
+export function lookUpType(
+  type: string,
+): { type: EventType; kind: string; codec: t.Type<unknown> } | undefined {
   return CODECS.get(type)
 }

@@ -1,0 +1,174 @@
+import { type Interval, mean, tInterval } from '../statistics.ts'
+import { atLeast, calculate, compare, summarize, type Value } from './operators.ts'
+import {
+  episodesOf,
+  type Group,
+  groupRows,
+  type Labels,
+  type Row,
+  selectRows,
+  withoutSpareStandIns,
+} from './rows.ts'
+import { childrenOf, type Expression, isTest, partsOf, type Selector } from './syntax.ts'
+
+/** The rows that expressions are asked about, with what is true of them all. */
+export interface Dataset {
+  readonly rows: readonly Row[]
+  /** In a sparse set, such as metric events, a row that does not name a metric is passed over, not missing. */
+  readonly sparse: boolean
+  readonly runLabels: ReadonlySet<string>
+  readonly episodeMetrics: ReadonlySet<string>
+}
+
+export interface Point {
+  readonly labels: Labels
+  readonly value: number
+}
+
+/** Told of the working, so that a report can show it. `group` holds the labels of the enclosing groups. */
+export interface Observer {
+  compared?(part: Expression, group: Labels, left: Value, right: Value, holds: boolean | null): void
+  bounded?(part: Expression, group: Labels, interval: Interval, points: readonly Point[]): void
+  missed?(name: string, row: Row): void
+  read?(name: string, row: Row): void
+  claim?(name: string): boolean | null
+}
+
+interface Scope {
+  readonly dataset: Dataset
+  readonly observer: Observer
+  readonly rows: readonly Row[]
+  readonly group: Labels
+  readonly fallback: number | null
+}
+
+/** The result where no row is selected. A group with this result is left out, unlike a missing one. */
+const EMPTY = undefined
+type Result = Value | typeof EMPTY
+
+export function datasetOf(rows: readonly Row[], sparse = false): Dataset {
+  const runLabels = new Set<string>()
+  const episodeMetrics = new Set<string>()
+  for (const row of rows) {
+    for (const label of Object.keys(row.labels)) runLabels.add(label)
+    for (const episode of row.episodes ?? [])
+      for (const name of episode.values.keys()) episodeMetrics.add(name)
+  }
+  for (const row of rows) for (const name of row.values.keys()) episodeMetrics.delete(name)
+  return { rows, sparse, runLabels, episodeMetrics }
+}
+
+/** Gives undefined where the expression selects none of `rows`. */
+export function evaluate(
+  expression: Expression,
+  dataset: Dataset,
+  observer: Observer = {},
+  rows = dataset.rows,
+): Result {
+  return resultOf(expression, { dataset, observer, rows, group: {}, fallback: null })
+}
+
+export function select(dataset: Dataset, rows: readonly Row[], selector: Selector): readonly Row[] {
+  const wantsEpisodes = selector.some(({ label }) => !dataset.runLabels.has(label))
+  return selectRows(wantsEpisodes ? episodesOf(rows) : rows, selector)
+}
+
+export function groupBy(dataset: Dataset, rows: readonly Row[], by: readonly string[]): Group[] {
+  return groupRows(by.some((label) => !dataset.runLabels.has(label)) ? episodesOf(rows) : rows, by)
+}
+
+function resultOf(part: Expression, scope: Scope): Result {
+  switch (part.kind) {
+    case 'number':
+      return part.value
+    case 'value':
+      return meanOf(part.name, scope)
+    case 'claim':
+      return scope.observer.claim?.(part.name) ?? null
+    case 'select':
+      return resultOf(part.of, { ...scope, rows: select(scope.dataset, scope.rows, part.selector) })
+    case 'fallback':
+      return resultOf(part.of, { ...scope, fallback: part.value })
+    case 'aggregate':
+      return aggregate(part, scope)
+    case 'arithmetic':
+    case 'compare':
+    case 'logic':
+      return combine(part, scope)
+    default: {
+      const inner = resultOf(part.of, scope)
+      if (inner === EMPTY || inner === null) return inner
+      if (part.kind === 'not') return !inner
+      return part.kind === 'negate' ? -inner : Math[part.kind](Number(inner))
+    }
+  }
+}
+
+function meanOf(name: string, { dataset, observer, rows, fallback }: Scope): Result {
+  const numbers: number[] = []
+  let isMissing = false
+  for (const row of withoutSpareStandIns(dataset.episodeMetrics.has(name) ? episodesOf(rows) : rows)) {
+    if (dataset.sparse && !row.values.has(name)) continue
+    observer.read?.(name, row)
+    // What was never charged was not spent, while a metric that was never recorded is missing.
+    const value = row.values.get(name) ?? (name.startsWith('spent.') ? 0 : fallback)
+    if (value !== null) numbers.push(value)
+    else {
+      isMissing = true
+      observer.missed?.(name, row)
+    }
+  }
+  if (isMissing) return null
+  return numbers.length === 0 ? EMPTY : mean(numbers)
+}
+
+function combine(part: Extract<Expression, { left: unknown }>, scope: Scope): Result {
+  const [first, second] = [resultOf(part.left, scope), resultOf(part.right, scope)]
+  const lacksLeft = first === EMPTY && (second === EMPTY || isConstant(part.right))
+  if (lacksLeft || (second === EMPTY && isConstant(part.left))) return EMPTY
+  // One side with rows and the other without is a broken pair, which must not be passed over.
+  const [left, right] = [first ?? null, second ?? null]
+  if (part.kind === 'arithmetic') return calculate(part.operator, left, right)
+  if (part.kind === 'logic') return atLeast(part.operator === 'and' ? 2 : 1, [left, right])
+  const holds = compare(part.operator, left, right)
+  scope.observer.compared?.(part, scope.group, left, right, holds)
+  return holds
+}
+
+function aggregate(part: Extract<Expression, { kind: 'aggregate' }>, scope: Scope): Result {
+  const { dataset, observer } = scope
+  const rows = part.by.length === 0 && readsEpisodes(part.of, dataset) ? episodesOf(scope.rows) : scope.rows
+  const results = groupBy(dataset, rows, part.by).flatMap(({ labels, rows }) => {
+    const value = resultOf(part.of, { ...scope, rows, group: { ...scope.group, ...labels } })
+    return value === EMPTY ? [] : [{ labels, value }]
+  })
+  const values = results.map(({ value }) => value)
+  if (values.length === 0) return EMPTY
+  if (part.name === 'count' && !isTest(part.of)) return values.filter((value) => value !== null).length
+  if (part.name !== 'lower' && part.name !== 'upper') return summarize(part.name, values, part.amount)
+
+  const interval = values.includes(null) ? undefined : tInterval(values.map(Number), part.amount)
+  if (!interval) return null
+  observer.bounded?.(
+    part,
+    scope.group,
+    interval,
+    results.map(({ labels, value }) => ({ labels, value: Number(value) })),
+  )
+  return interval[part.name]
+}
+
+function isConstant(part: Expression): boolean {
+  return partsOf(part).every(({ kind }) => kind !== 'value' && kind !== 'claim')
+}
+
+/** An inner aggregate chooses its own rows, so it is not looked into. */
+function readsEpisodes(part: Expression, dataset: Dataset): boolean {
+  if (part.kind === 'value') return dataset.episodeMetrics.has(part.name)
+  if (part.kind === 'aggregate') return false
+  const selectsEpisodes =
+    part.kind === 'select' &&
+    part.of.kind !== 'aggregate' &&
+    part.selector.some(({ label }) => !dataset.runLabels.has(label))
+  return selectsEpisodes || childrenOf(part).some((child) => readsEpisodes(child, dataset))
+}
