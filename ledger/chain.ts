@@ -1,0 +1,157 @@
+import type { Hash } from '../events/hash.ts'
+import { type Event, parseLine } from '../events/line.ts'
+import { LEDGER_STREAM, studyIdOf } from '../events/names.ts'
+import type { EventType } from '../events/types.ts'
+import type { Batch, Piece } from './batch.ts'
+import type { Chunk } from './chunks.ts'
+import { damageAt, errorOfFault } from './damage.ts'
+import { isSignedBy } from './keys.ts'
+import { findBrokenLink, type StreamEnd } from './links.ts'
+import { emptyRange, extendRange, joinRanges, type LeafRange, rootOf } from './merkle.ts'
+import { admissionText, type Checkpoint, checkpointText, keyIdOf, originOf, type Seal } from './note.ts'
+import { type Cursor, START } from './store.ts'
+
+/** A stretch of the log that holds some events of a stream, from `rev` on, perhaps among others' events. */
+export type Span = [rev: number, position: number, offset: number, endOffset: number]
+
+export interface StreamHead extends StreamEnd {
+  length: number
+  hash: Hash
+  position: number
+  /** Of its last event. */
+  type: EventType
+  /** The id of the study that planned it. */
+  readonly study?: string
+  readonly spans: Span[]
+}
+
+/** What is known of a log after reading its whole batches in order. */
+export interface Chain {
+  origin: string
+  cursor: Cursor
+  tree: LeafRange
+  /** The last seal, with the offset of its line. */
+  seal: (Seal & { readonly offset: number }) | undefined
+  /** The size of the last seal whose signature has been checked. */
+  checkedSize: number
+  clockMs: number
+  /** Admitted public keys by id. */
+  readonly keys: Map<string, string>
+  /** Study ids by the hash of their `study.frozen`, in the order of freezing. */
+  readonly freezes: Map<Hash, string>
+  /** In the order of their first events. */
+  readonly streams: Map<string, StreamHead>
+}
+
+// Spans are merged across small gaps, so that their number is bounded by the log's size and not by its events.
+const LARGEST_GAP_BYTES = 32 * 1024
+const LARGEST_SPAN_BYTES = 1024 * 1024
+
+export function emptyChain(): Chain {
+  const maps = { keys: new Map(), freezes: new Map(), streams: new Map() }
+  return {
+    origin: '',
+    cursor: START,
+    tree: emptyRange(),
+    seal: undefined,
+    checkedSize: -1,
+    clockMs: 0,
+    ...maps,
+  }
+}
+
+export function encodeRoot(tree: LeafRange): string {
+  return Buffer.from(rootOf(tree), 'hex').toString('base64')
+}
+
+/** The tree of all lines before the batch's seal, if that is what the seal covers. Changes nothing. */
+export function sealedTree(chain: Chain, { seal, leaves }: Batch): LeafRange | undefined {
+  const tree = joinRanges(chain.tree, leaves)
+  return seal?.size === tree.end && seal.root === encodeRoot(tree) ? tree : undefined
+}
+
+/** Moves the chain past a batch whose seal covers `tree`. Any fault in it was sealed, and so is damage. */
+export function acceptBatch(chain: Chain, batch: Batch, tree: LeafRange, chunk: Chunk): void {
+  for (const piece of batch.pieces) acceptPiece(chain, piece, chunk)
+  if (batch.fault) throw errorOfFault(batch.fault)
+  const last = batch.pieces.at(-1)!
+  const seal = batch.seal!
+  if (!chain.keys.has(seal.key) || (!chain.seal && seal.key !== chain.keys.keys().next().value)) {
+    throw damageAt(seal.size, `the key ${seal.key} of this seal has not been admitted`)
+  }
+  // A key's last seal vouches for its earlier ones, but not for another key's.
+  if (seal.key !== chain.seal?.key) checkLastSeal(chain)
+  extendRange(tree, last.hash)
+  chain.tree = tree
+  chain.seal = { ...seal, offset: chunk.offset + last.start }
+  chain.cursor = { position: tree.end, offset: chunk.offset + last.end }
+}
+
+export function checkLastSeal(chain: Chain): void {
+  const { seal } = chain
+  if (!seal || seal.size === chain.checkedSize) return
+  if (!isSigned(chain, seal)) throw damageAt(seal.size, "the seal's signature is wrong")
+  chain.checkedSize = seal.size
+}
+
+/** Whether an admitted key signed this seal for this ledger. */
+export function isSigned({ keys, origin }: Chain, { key, size, root, sig }: Seal): boolean {
+  const publicKey = keys.get(key)
+  return publicKey !== undefined && isSignedBy(publicKey, checkpointText(origin, size, root), sig)
+}
+
+export function checkpointOf({ origin, seal }: Chain): Checkpoint {
+  const { key, root, sig, size } = seal!
+  return { origin, size, root, key, sig }
+}
+
+function acceptPiece(chain: Chain, piece: Piece, chunk: Chunk): void {
+  const { stream, position, type } = piece
+  const head = chain.streams.get(stream)
+  const broken = findBrokenLink(head, piece, chain.freezes)
+  if (broken) throw damageAt(position, broken.cause, broken.rule)
+  if ((position === 0) !== (type === 'ledger.created'))
+    throw damageAt(position, 'a log has one ledger.created, at position 0')
+  if (stream.startsWith('study/') && (piece.rev === 0) !== (type === 'study.frozen')) {
+    throw damageAt(position, 'a study has one study.frozen, at rev 0', 3)
+  }
+  if (type === 'study.frozen') chain.freezes.set(piece.hash, studyIdOf(stream))
+  if (stream === LEDGER_STREAM && type !== 'seal') {
+    acceptLedgerEvent(chain, parseLine(chunk.bytes.toString('utf8', piece.start, piece.end - 1)), position)
+  }
+
+  const [offset, endOffset] = [chunk.offset + piece.start, chunk.offset + piece.end]
+  const span = head?.spans.at(-1)
+  const end = {
+    length: piece.rev + piece.count,
+    hash: piece.hash,
+    position: position + piece.count - 1,
+    type,
+  }
+  if (!head || !span) {
+    const spans: Span[] = [[0, position, offset, endOffset]]
+    chain.streams.set(stream, { ...end, study: chain.freezes.get(piece.prev), spans })
+    return
+  }
+  Object.assign(head, end)
+  if (offset - span[3] <= LARGEST_GAP_BYTES && endOffset - span[2] <= LARGEST_SPAN_BYTES) span[3] = endOffset
+  else head.spans.push([piece.rev, position, offset, endOffset])
+}
+
+function acceptLedgerEvent(chain: Chain, { type, data, prev }: Event, position: number): void {
+  if (type === 'clock') chain.clockMs = Date.parse(data.time) || 0
+  if (type === 'ledger.created') {
+    if (data.origin !== originOf(data.key, data.nonce))
+      throw damageAt(0, 'the origin does not follow from the key and the nonce')
+    chain.origin = data.origin
+  } else if (type === 'key.added') {
+    const sponsor = chain.keys.get(data.by)
+    if (!sponsor || !isSignedBy(sponsor, admissionText(chain.origin, prev, data.key), data.sig)) {
+      throw damageAt(position, 'this key.added is not signed by an admitted key')
+    }
+  } else return
+  const id = keyIdOf(chain.origin, data.key)
+  if ((chain.keys.get(id) ?? data.key) !== data.key)
+    throw damageAt(position, `another key already has the id ${id}`)
+  chain.keys.set(id, data.key)
+}

@@ -1,0 +1,55 @@
+import { LIMITS } from '../events/limits.ts'
+import type { Cursor, Store } from './store.ts'
+
+/** How every seal's line ends. Canonical JSON can hold these bytes nowhere else. */
+export const SEAL_END = ',"stream":"ledger","type":"seal"}\n'
+
+const CHUNK_BYTES = 2 * 1024 * 1024
+const NEWLINE = 10
+
+export interface Chunk extends Cursor {
+  readonly bytes: Buffer
+}
+
+/** The log from `from`, in chunks of whole batches. It stops before whatever no seal follows. */
+export function* readChunks(store: Store, from: Cursor, end?: Cursor): Generator<Chunk> {
+  for (let cursor = from; !end || isBefore(cursor, end); ) {
+    const bytes = readUpTo(store, cursor, CHUNK_BYTES, SEAL_END)
+    if (!bytes) return
+    const next = after(cursor, bytes)
+    yield { ...cursor, bytes }
+    cursor = next
+  }
+}
+
+/** The sealed lines from `from` to the byte `endOffset`, in chunks of whole lines. */
+export function* readLineChunks(store: Store, from: Cursor, endOffset: number): Generator<Chunk> {
+  for (let cursor = from; cursor.offset < endOffset; ) {
+    const wanted = endOffset - cursor.offset
+    const bytes = readUpTo(store, cursor, Math.min(wanted, CHUNK_BYTES), '\n')?.subarray(0, wanted)
+    if (!bytes) return
+    const next = after(cursor, bytes)
+    yield { ...cursor, bytes }
+    cursor = next
+  }
+}
+
+export function isBefore(cursor: Cursor, end: Cursor): boolean {
+  return cursor.offset < end.offset && cursor.position < end.position
+}
+
+/** Reads about `size` bytes, and cuts them after the last `ending`. Reads more where there is none. */
+function readUpTo(store: Store, from: Cursor, size: number, ending: string): Buffer | undefined {
+  for (let asked = size; ; asked = Math.min(4 * asked, LIMITS.batchBytes)) {
+    const bytes = store.read(from, asked)
+    const at = bytes.length === 0 ? -1 : bytes.lastIndexOf(ending)
+    if (at >= 0) return bytes.subarray(0, at + ending.length)
+    if (bytes.length < asked || asked >= LIMITS.batchBytes) return undefined
+  }
+}
+
+function after({ position, offset }: Cursor, bytes: Buffer): Cursor {
+  let lines = 0
+  for (let at = bytes.indexOf(NEWLINE); at >= 0; at = bytes.indexOf(NEWLINE, at + 1)) lines++
+  return { position: position + lines, offset: offset + bytes.length }
+}

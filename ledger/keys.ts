@@ -1,0 +1,71 @@
+import {
+  createPrivateKey,
+  createPublicKey,
+  generateKeyPairSync,
+  type KeyObject,
+  sign,
+  verify,
+} from 'node:crypto'
+import { existsSync, readFileSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import envPaths from 'env-paths'
+import { AntelogError, messageOf } from '../events/errors.ts'
+import { Durable } from './stores/durable.ts'
+
+/** An Ed25519 key pair. Public keys and signatures are in base64. */
+export interface SigningKey {
+  readonly publicKey: string
+  sign(text: string): string
+}
+
+export function keyFilePath(): string {
+  return resolve(process.env.ANTELOG_KEY_FILE || join(envPaths('antelog', { suffix: '' }).config, 'key.pem'))
+}
+
+/** This user's key, if there is one. Readers never make one. */
+export function findKey(path = keyFilePath()): SigningKey | undefined {
+  if (!existsSync(path)) return undefined
+  try {
+    return signingKeyOf(createPrivateKey(readFileSync(path)))
+  } catch (error) {
+    throw new AntelogError(
+      'bad-input',
+      `${path} cannot be read as an Ed25519 private key in PEM: ${messageOf(error)}`,
+    )
+  }
+}
+
+/** This user's key, made on first use. */
+export function ensureKey(path = keyFilePath()): SigningKey {
+  if (!existsSync(path)) {
+    const pem = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' })
+    try {
+      const durable = new Durable()
+      durable.makeFolder(dirname(path), 0o700)
+      durable.createOnce(path, pem, 0o600)
+    } catch (error) {
+      const advice = 'Set ANTELOG_KEY_FILE to a place that you can write'
+      throw new AntelogError(
+        'store-failed',
+        `cannot make a signing key at ${path}: ${messageOf(error)}. ${advice}`,
+      )
+    }
+  }
+  return findKey(path)!
+}
+
+export function signingKeyOf(privateKey: KeyObject): SigningKey {
+  if (privateKey.asymmetricKeyType !== 'ed25519')
+    throw new Error(`it is of type ${privateKey.asymmetricKeyType}`)
+  const { x } = createPublicKey(privateKey).export({ format: 'jwk' })
+  return {
+    publicKey: Buffer.from(x!, 'base64url').toString('base64'),
+    sign: (text) => sign(null, Buffer.from(text), privateKey).toString('base64'),
+  }
+}
+
+export function isSignedBy(publicKey: string, text: string, signature: string): boolean {
+  const x = Buffer.from(publicKey, 'base64').toString('base64url')
+  const key = createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x }, format: 'jwk' })
+  return verify(null, Buffer.from(text), key, Buffer.from(signature, 'base64'))
+}

@@ -1,0 +1,68 @@
+import type { Draft, Drafter } from './draft.ts'
+
+/** A draft is cut at this size, so that batches stay small enough for every store. */
+const DRAFT_BYTES = 256 * 1024
+/** How long an event that nobody waits for may stay unwritten. */
+const LINGER_MS = 50
+
+/** Where drafts go: a ledger's writer, or the thread that holds it. */
+export interface Destination {
+  /** Removes from `drafts` those that it takes, which is all unless it throws. With `durably`, they are then sealed. */
+  send(drafts: Draft[], durably: boolean): void
+}
+
+/** Gathers the events of many runs into few batches. */
+export class Outbox {
+  private readonly waiting = new Set<Drafter>()
+  private readonly unsent: Draft[] = []
+  private pendingBytes = 0
+  private lingerTimer: NodeJS.Timeout | undefined
+  private nextSeal: Promise<void> | undefined
+
+  constructor(private readonly destination: Destination) {}
+
+  /** Call before adding to `drafter`. A full outbox is sent at once, so a loop that never awaits is held back. */
+  admit(drafter: Drafter, expectedBytes: number): void {
+    if (this.pendingBytes >= DRAFT_BYTES || drafter.pendingBytes >= DRAFT_BYTES) this.flush()
+    this.pendingBytes += expectedBytes
+    this.waiting.add(drafter)
+    this.lingerTimer ??= setTimeout(() => this.flushQuietly(), LINGER_MS).unref()
+  }
+
+  /** Resolves once all events so far are durable. Calls in one turn of the event loop share one sync. */
+  sealed(): Promise<void> {
+    this.nextSeal ??= new Promise((resolve) => setImmediate(resolve)).then(() => {
+      this.nextSeal = undefined
+      this.flush(true)
+    })
+    return this.nextSeal
+  }
+
+  /** Drafts that were not taken, as when the lock is busy, are offered again by the next call. */
+  flush(durably = false): void {
+    for (const drafter of this.waiting) if (drafter.pendingBytes > 0) this.unsent.push(drafter.take())
+    this.waiting.clear()
+    this.destination.send(this.unsent, durably)
+    this.pendingBytes = 0
+  }
+
+  /** Sends what is left. The outbox then counts as full, so a later event meets the closed destination at once. */
+  close(): void {
+    clearTimeout(this.lingerTimer)
+    try {
+      this.flush(true)
+    } finally {
+      this.pendingBytes = DRAFT_BYTES
+    }
+  }
+
+  private flushQuietly(): void {
+    this.lingerTimer = undefined
+    try {
+      if (this.waiting.size > 0) this.flush()
+    } catch {
+      // The drafts are kept, so the caller's next flush meets the same failure.
+      this.pendingBytes = DRAFT_BYTES
+    }
+  }
+}

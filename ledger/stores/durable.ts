@@ -1,0 +1,126 @@
+// Every write, sync and rename that a ledger's durability rests on is in this file.
+import { randomUUID } from 'node:crypto'
+import fs from 'node:fs'
+import { dirname } from 'node:path'
+
+/** The calls that change the disk. Fault tests replace them. */
+export type Disk = Pick<
+  typeof fs,
+  | 'openSync'
+  | 'writeSync'
+  | 'fdatasyncSync'
+  | 'fsyncSync'
+  | 'ftruncateSync'
+  | 'closeSync'
+  | 'renameSync'
+  | 'linkSync'
+  | 'mkdirSync'
+  | 'rmSync'
+>
+
+export class Durable {
+  constructor(readonly disk: Disk = fs) {}
+
+  /** Writes all of `bytes` at `offset`, and syncs them. */
+  write(descriptor: number, bytes: Uint8Array, offset: number): void {
+    for (let done = 0; done < bytes.length; ) {
+      done += this.disk.writeSync(descriptor, bytes, done, bytes.length - done, offset + done)
+    }
+    this.disk.fdatasyncSync(descriptor)
+  }
+
+  /** Syncs what any process has written. Only Windows needs the right to write for that. */
+  syncFile(path: string): void {
+    this.using(this.disk.openSync(path, process.platform === 'win32' ? 'r+' : 'r'), (file) =>
+      this.disk.fdatasyncSync(file),
+    )
+  }
+
+  truncate(descriptor: number, length: number): void {
+    this.disk.ftruncateSync(descriptor, length)
+    this.disk.fdatasyncSync(descriptor)
+  }
+
+  /** Opens a file for writing, making it if needed, with its folder entry synced. */
+  open(path: string): number {
+    const descriptor = this.disk.openSync(path, fs.constants.O_RDWR | fs.constants.O_CREAT)
+    this.syncFolder(dirname(path))
+    return descriptor
+  }
+
+  /** Readers see the old content or the new, never a part. */
+  replace(path: string, content: string | Uint8Array): void {
+    this.aside(path, (aside) => {
+      this.writeNew(aside, content)
+      this.disk.renameSync(aside, path)
+    })
+  }
+
+  /** Of several processes that make one file at once, the first wins. */
+  createOnce(path: string, content: string | Uint8Array, mode: number): void {
+    this.aside(path, (aside) => {
+      this.writeNew(aside, content, mode)
+      unlessTaken(() => this.disk.linkSync(aside, path))
+    })
+  }
+
+  /** The same for a folder, with `files` by their relative paths and the empty `folders` named. */
+  createFolderOnce(
+    path: string,
+    folders: readonly string[],
+    files: Record<string, string | Uint8Array>,
+  ): void {
+    this.makeFolder(dirname(path))
+    this.aside(path, (aside) => {
+      const made = [aside, ...folders.map((folder) => `${aside}/${folder}`)]
+      for (const folder of made) this.disk.mkdirSync(folder)
+      for (const [name, content] of Object.entries(files)) this.writeNew(`${aside}/${name}`, content)
+      for (const folder of made) this.syncFolder(folder)
+      unlessTaken(() => this.disk.renameSync(aside, path))
+    })
+  }
+
+  makeFolder(path: string, mode?: number): void {
+    const first = this.disk.mkdirSync(path, { recursive: true, mode })
+    if (first === undefined) return
+    for (let folder = path; folder.length >= first.length; folder = dirname(folder))
+      this.syncFolder(dirname(folder))
+  }
+
+  syncFolder(path: string): void {
+    // Windows cannot open a folder, and its file system journals the entries itself.
+    if (process.platform !== 'win32')
+      this.using(this.disk.openSync(path, 'r'), (folder) => this.disk.fsyncSync(folder))
+  }
+
+  private writeNew(path: string, content: string | Uint8Array, mode?: number): void {
+    const bytes = typeof content === 'string' ? Buffer.from(content) : content
+    this.using(this.disk.openSync(path, 'wx', mode), (file) => this.write(file, bytes, 0))
+  }
+
+  private aside(path: string, moveIntoPlace: (aside: string) => void): void {
+    const aside = `${path}.${randomUUID()}.tmp`
+    try {
+      moveIntoPlace(aside)
+    } finally {
+      this.disk.rmSync(aside, { recursive: true, force: true })
+    }
+    this.syncFolder(dirname(path))
+  }
+
+  private using(descriptor: number, work: (descriptor: number) => void): void {
+    try {
+      work(descriptor)
+    } finally {
+      this.disk.closeSync(descriptor)
+    }
+  }
+}
+
+function unlessTaken(create: () => void): void {
+  try {
+    create()
+  } catch (error) {
+    if (!['EEXIST', 'ENOTEMPTY'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error
+  }
+}
