@@ -25,7 +25,7 @@ export type EpisodeLabels = Readonly<Record<string, string | number | boolean>>
 
 export type EpisodeResult<Value> =
   | { readonly status: 'completed'; readonly value: Value }
-  | { readonly status: 'exhausted'; readonly value?: undefined }
+  | { readonly status: 'exhausted'; readonly value?: Value }
 
 /** What every run can record. Values are copied at the call; a refused call records nothing. */
 export interface Recording {

@@ -1,0 +1,62 @@
+import type { Exposure } from '../domain/exposure.ts'
+import type { Hash } from '../events/hash.ts'
+import type { LedgerReader } from '../ledger/reader.ts'
+import { readExposure } from './exposure.ts'
+import type { Version } from './results.ts'
+import { isFinished, readStudy, type Study, studyIds } from './study.ts'
+
+export interface RunListing {
+  readonly stream: string
+  readonly state: 'not started' | 'unfinished' | 'finished'
+  readonly events: number
+}
+
+export interface StudyListing extends Version {
+  readonly planned: number
+  readonly finished: number
+  readonly outcome: Hash | undefined
+  readonly exposure: Exposure['label']
+}
+
+export interface Listing {
+  readonly origin: string
+  readonly events: number
+  readonly studies: readonly StudyListing[]
+  /** The exploratory ones. */
+  readonly runs: readonly RunListing[]
+}
+
+export function listLedger(reader: LedgerReader): Listing {
+  const { origin, cursor, streams } = reader.chain
+  const studies = studyIds(reader).map((id) => readStudy(reader, id))
+  const exploratory = [...streams].filter(
+    ([stream, { study }]) => stream.startsWith('run/') && study === undefined,
+  )
+  return {
+    origin,
+    events: cursor.position,
+    studies: studies.map((study) => ({
+      id: study.id,
+      quick: study.plan.quick,
+      planned: study.runs.length,
+      finished: study.runs.filter(({ stream }) => isFinished(reader, stream)).length,
+      outcome: study.conclusion?.outcome,
+      verdicts: study.conclusion?.verdicts,
+      exposure: readExposure(reader, study, studies).label,
+    })),
+    runs: exploratory.map(([stream]) => listRun(reader, stream)),
+  }
+}
+
+export function listRuns(reader: LedgerReader, { runs }: Study): RunListing[] {
+  return runs.map(({ stream }) => listRun(reader, stream))
+}
+
+function listRun(reader: LedgerReader, stream: string): RunListing {
+  const events = reader.chain.streams.get(stream)?.length ?? 0
+  return {
+    stream,
+    state: events === 0 ? 'not started' : isFinished(reader, stream) ? 'finished' : 'unfinished',
+    events,
+  }
+}

@@ -1,0 +1,84 @@
+import { type Finding, judgeClaims } from '../domain/claim.ts'
+import { type FinishedRun, outcomeOf } from '../domain/conclusion.ts'
+import type { Exposure } from '../domain/exposure.ts'
+import { datasetOf } from '../domain/expression/evaluate.ts'
+import { rowOf } from '../domain/tally.ts'
+import type { Hash } from '../events/hash.ts'
+import type { Status, Verdict } from '../events/types.ts'
+import type { LedgerReader } from '../ledger/reader.ts'
+import { readExposure } from './exposure.ts'
+import { FinishedRuns, readStudy, type Study, studyIds } from './study.ts'
+import { computeTable, type ResultTable, tablesOf } from './tables.ts'
+
+export interface Version {
+  readonly id: string
+  readonly quick: boolean
+  /** As recorded. Nothing where the version was never concluded. */
+  readonly verdicts: Readonly<Record<string, Verdict>> | undefined
+}
+
+/** What a study found. Every figure is computed from its runs' events, and none is read from its conclusion. */
+export interface Results {
+  readonly id: string
+  readonly title: string | undefined
+  readonly quick: boolean
+  readonly runs: Readonly<Record<'planned' | Status, number>>
+  /** Nothing until the study is concluded. */
+  readonly outcome: Hash | undefined
+  readonly verdicts: readonly Finding[]
+  readonly tables: readonly ResultTable[]
+  readonly failures: readonly { readonly run: string; readonly error: string }[]
+  readonly exposure: Exposure
+  readonly otherVersions: readonly Version[]
+  readonly limits: readonly string[]
+}
+
+export function readResults(
+  reader: LedgerReader,
+  study: Study,
+  finished: readonly FinishedRun[] = new FinishedRuns(reader, study).all(),
+): Results {
+  const { id, plan } = study
+  const tallies = finished.map(({ tally }) => tally)
+  const isWhole = study.conclusion !== undefined && finished.length === study.runs.length
+  const dataset = datasetOf(tallies.map(rowOf))
+  const withStatus = (status: Status): string[] =>
+    tallies.filter((tally) => tally.status === status).map(({ stream }) => stream)
+  const studies = studyIds(reader).map((other) => (other === id ? study : readStudy(reader, other)))
+  const [completed, exhausted, failed] = [
+    withStatus('completed'),
+    withStatus('exhausted'),
+    withStatus('failed'),
+  ]
+  return {
+    id,
+    title: plan.title,
+    quick: plan.quick,
+    runs: {
+      planned: study.runs.length,
+      completed: completed.length,
+      exhausted: exhausted.length,
+      failed: failed.length,
+    },
+    outcome: isWhole ? outcomeOf(finished.map(({ hash }) => hash)) : undefined,
+    verdicts: isWhole ? judgeClaims(plan, tallies) : [],
+    tables: tablesOf(plan, tallies).map((table) => computeTable(table, dataset)),
+    failures: readFailures(reader, failed),
+    exposure: readExposure(reader, study, studies),
+    otherVersions: studies
+      .filter((other) => other !== study && other.plan.name === plan.name)
+      .map((other) => ({ id: other.id, quick: other.plan.quick, verdicts: other.conclusion?.verdicts })),
+    limits: plan.limits,
+  }
+}
+
+/** A planned run's error may hold a path or a time, so it is noted on its host's stream. */
+export function readFailures(reader: LedgerReader, failed: readonly string[]): Results['failures'] {
+  if (failed.length === 0) return []
+  const errors = new Map<string, string | undefined>()
+  for (const stream of reader.chain.streams.keys()) {
+    if (stream.startsWith('host/'))
+      for (const { data } of reader.events(stream, ['run.noted'])) errors.set(data.run, data.error)
+  }
+  return failed.map((run) => ({ run, error: errors.get(run) ?? 'its cause was not noted' }))
+}

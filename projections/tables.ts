@@ -1,0 +1,45 @@
+import * as E from 'fp-ts/lib/Either.js'
+import { type Dataset, evaluate, groupBy, select } from '../domain/expression/evaluate.ts'
+import type { Value } from '../domain/expression/operators.ts'
+import { parseChecked, parseSelector } from '../domain/expression/parse.ts'
+import type { Labels } from '../domain/expression/rows.ts'
+import type { RunTally } from '../domain/tally.ts'
+import type { Plan, Table } from '../events/plan.ts'
+
+export interface ResultTable {
+  readonly name: string
+  readonly by: readonly string[]
+  readonly columns: readonly string[]
+  /** A value is null where it is missing, or where the column reads none of the group's rows. */
+  readonly rows: readonly { readonly labels: Labels; readonly values: readonly Value[] }[]
+}
+
+const MOST_DEFAULT_COLUMNS = 8
+
+export function computeTable({ name, by, where, columns }: Table, dataset: Dataset): ResultTable {
+  const selector = where === undefined ? [] : E.getOrElseW(() => [])(parseSelector(where))
+  const expressions = columns.map(({ value }) => parseChecked(value))
+  const rows = groupBy(dataset, select(dataset, dataset.rows, selector), by).map(({ labels, rows }) => ({
+    labels,
+    values: expressions.map((expression) => evaluate(expression, dataset, {}, rows) ?? null),
+  }))
+  return { name, by, columns: columns.map(({ name }) => name), rows }
+}
+
+/** The plan's tables, or else the means of the first few metrics and units. */
+export function tablesOf(plan: Plan, runs: readonly RunTally[]): readonly Table[] {
+  if (plan.tables.length > 0) return plan.tables
+  const names = new Set<string>()
+  for (const run of runs)
+    for (const tally of [run, ...run.episodes]) for (const name of tally.metrics.keys()) names.add(name)
+  for (const run of runs) for (const [unit, count] of run.spent) if (count > 0) names.add(`spent.${unit}`)
+  const columns = [...names].filter((name) => /^[^`]{1,200}$/.test(name)).slice(0, MOST_DEFAULT_COLUMNS)
+  const by = [
+    ...(plan.phases.length > 1 ? ['phase'] : []),
+    ...(plan.conditions.length > 0 ? ['condition'] : []),
+    'arm',
+  ]
+  return columns.length === 0
+    ? []
+    : [{ name: 'Means', by, columns: columns.map((name) => ({ name, value: `\`${name}\`` })) }]
+}

@@ -1,0 +1,20 @@
+import { AntelogError } from '../events/errors.ts'
+import { redact } from '../events/redact.ts'
+import type { Failure } from '../events/types.ts'
+
+const LONGEST_MESSAGE = 4000
+
+/** What is recorded of a thrown value: no stack trace, and no credentials. */
+export function failureOf(error: unknown): Failure {
+  const { name, message } = error instanceof Error ? error : { name: 'Error', message: error }
+  const tidy = (text: unknown): string => redact(String(text).slice(0, LONGEST_MESSAGE)).toWellFormed()
+  return { name: tidy(name), message: tidy(message) }
+}
+
+export function errorOf({ name, message }: Failure, cause?: unknown): Error {
+  return Object.assign(new Error(message, cause === undefined ? undefined : { cause }), { name })
+}
+
+export function isExhaustion(error: unknown): boolean {
+  return error instanceof AntelogError && error.code === 'exhausted'
+}

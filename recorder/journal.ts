@@ -1,0 +1,117 @@
+import type { Tolerances } from '../domain/compare.ts'
+import type { Attachments } from '../events/encode.ts'
+import { AntelogError } from '../events/errors.ts'
+import { type Hash, hashLine } from '../events/hash.ts'
+import { dataTextOf, typeOfLine } from '../events/line.ts'
+import type { EventType } from '../events/types.ts'
+import { Drafter } from '../ledger/draft.ts'
+import type { StoredLine } from '../ledger/lines.ts'
+import type { Outbox } from '../ledger/outbox.ts'
+import { type Divergence, describeDivergence, mismatchOf, placeMismatch } from './divergence.ts'
+
+export interface JournalOptions {
+  readonly stream: string
+  /** What the log already holds of the run, from rev 0. */
+  readonly recorded: Iterable<Pick<StoredLine, 'line'>>
+  /** Where events beyond the record go. A replay has none. */
+  readonly outbox?: Outbox
+  readonly tolerances?: Tolerances
+  /** Finds the user's line in a stack trace. */
+  readonly locate?: (stack: string) => string | undefined
+  /** A sign of life, for a watchdog on another thread. */
+  readonly onEvent?: () => void
+}
+
+/** The bytes of a line beside its data and its stream's name, roughly. */
+const ENVELOPE_BYTES = 120
+
+/**
+ * A run's events: those in the log, and then new ones. Recording, resuming and replaying differ only in
+ * how much of the journal is there at the start.
+ */
+export class Journal {
+  readonly stream: string
+  /** Of the next event. */
+  rev = 0
+  /** The recorded line at `rev`, while there is one. */
+  next: string | undefined
+  /** Actions so far, and how many of the events so far matched only within a tolerance. */
+  steps = 0
+  tolerated = 0
+  /** Once set, it is thrown by every call, so that user code cannot catch it and go on. */
+  halt: AntelogError | undefined
+  divergence: Divergence | undefined
+  private readonly recorded: Iterator<Pick<StoredLine, 'line'>>
+  private last = ''
+  private drafter: Drafter | undefined
+
+  constructor(private readonly options: JournalOptions) {
+    this.stream = options.stream
+    this.recorded = options.recorded[Symbol.iterator]()
+    this.next = this.recorded.next().value?.line
+  }
+
+  /** The hash of the last event. */
+  get hash(): Hash {
+    return this.drafter?.prev ?? hashLine(this.last)
+  }
+
+  /** Compares the event with the record, or writes it where the record has ended. `data` is canonical text. */
+  append(type: EventType, data: string, attachments: Attachments): void {
+    if (this.halt) throw this.halt
+    this.options.onEvent?.()
+    const { next } = this
+    const { outbox } = this.options
+    if (next === undefined && outbox) {
+      this.drafter ??= new Drafter(this.stream, this.rev, this.hash)
+      outbox.admit(this.drafter, data.length + this.stream.length + ENVELOPE_BYTES)
+      this.drafter.append(type, data, attachments)
+      this.rev++
+      return
+    }
+    if (next === undefined || dataTextOf(next) !== data || typeOfLine(next) !== type)
+      this.compareLoosely(type, data)
+    if (type === 'commit') this.steps++
+    this.pass()
+  }
+
+  /** Moves past the recorded line. */
+  pass(): void {
+    this.last = this.next!
+    this.next = this.recorded.next().value?.line
+    this.rev++
+    if (this.options.outbox || !this.isCutShort()) return
+    this.halt = new AntelogError('incomplete', `the record of ${this.stream} ends here`)
+  }
+
+  /** Resolves once all events so far are durable, and never before the next turn of the event loop. */
+  sealed(): Promise<void> {
+    return this.options.outbox?.sealed() ?? new Promise((resolve) => setImmediate(resolve))
+  }
+
+  /** A replay can go no further than a run that was killed, or was stopped from outside. */
+  private isCutShort(): boolean {
+    if (this.next === undefined) return typeOfLine(this.last) !== 'run.finished'
+    return this.next.endsWith('"run.finished"}') && JSON.parse(this.next).data.stopped === true
+  }
+
+  private compareLoosely(type: EventType, data: string): void {
+    const mismatch = mismatchOf(this.next, type, data, this.options.tolerances ?? {})
+    if (!mismatch) return void this.tolerated++
+    const step = mismatch.type === 'receipt' ? Math.max(0, this.steps - 1) : this.steps
+    this.divergence = placeMismatch(mismatch, this.stream, this.rev, step, this.options.locate?.(deepStack()))
+    this.halt = new AntelogError('diverged', describeDivergence(this.divergence), {
+      event: this.divergence.event,
+      field: mismatch.field,
+    })
+    throw this.halt
+  }
+}
+
+function deepStack(): string {
+  const limit = Error.stackTraceLimit
+  Error.stackTraceLimit = 50
+  const { stack = '' } = new Error()
+  Error.stackTraceLimit = limit
+  return stack
+}

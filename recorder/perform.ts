@@ -1,0 +1,143 @@
+import { initialRun } from '../domain/run-state.ts'
+import { type PlannedRun, phaseOf } from '../domain/schedule.ts'
+import { lacksInput } from '../domain/start.ts'
+import type { RunTally } from '../domain/tally.ts'
+import { decodeValue } from '../events/decode.ts'
+import { encodeValue } from '../events/encode.ts'
+import { AntelogError } from '../events/errors.ts'
+import type { Hash } from '../events/hash.ts'
+import type { Plan } from '../events/plan.ts'
+import type { DataOf, Status } from '../events/types.ts'
+import type { Divergence } from './divergence.ts'
+import { Exchange } from './exchange.ts'
+import { isExhaustion } from './failure.ts'
+import type { FrozenCode } from './frozen-code.ts'
+import type { Journal } from './journal.ts'
+import { PlannedRunHandle } from './planned.ts'
+import { RunLog } from './run-log.ts'
+import type { Supplies } from './supplies.ts'
+import { Worlds } from './worlds.ts'
+
+export interface Performance {
+  readonly code: FrozenCode
+  readonly plan: Plan
+  readonly run: PlannedRun
+  /** It begins with the run's `run.started`. */
+  readonly journal: Journal
+  readonly supplies: Supplies
+  readonly blind: boolean
+  /** Rejects once the run waits for something that can never come. */
+  readonly stalled: Promise<never>
+}
+
+/** How a planned run went, when recorded or replayed. Plain data. */
+export interface Performed {
+  readonly tally: RunTally
+  readonly outputs: ReadonlyMap<string, number>
+  readonly hash: Hash
+  readonly events: number
+  /** Commits that were compared with the record. */
+  readonly steps: number
+  readonly tolerated: number
+  readonly playedBack: number
+  /** Set where a replay's record ended before the run did. */
+  readonly isCutShort: boolean
+  readonly divergence: Divergence | undefined
+  readonly error: string | undefined
+}
+
+/** Runs a study's code for one planned run, against its journal. */
+export async function performRun(performance: Performance): Promise<Performed> {
+  const { code, plan, run, journal, supplies, blind, stalled } = performance
+  const log = new RunLog(initialRun(run.stream, { plan, labels: run.labels }), journal, supplies)
+  const exchange = new Exchange(log, blind)
+  const started = log.peek('run.started')!
+  log.adopt('run.started', started)
+
+  let error: string | undefined
+  try {
+    if (journal.halt) throw journal.halt
+    if (lacksInput(run, started)) throw missingInput(run, started)
+    await Promise.race([runStudy(performance, log, exchange), stalled])
+  } catch (thrown) {
+    error = code.describe(thrown)
+  }
+  const status: Status = error !== undefined ? 'failed' : log.exhausted.run ? 'exhausted' : 'completed'
+  try {
+    log.record('run.finished', { status })
+  } catch (thrown) {
+    if (thrown !== journal.halt) throw thrown
+  }
+
+  // A world's own failure cannot happen again with no world, and a failed run supports no claim.
+  const isWorldFailure =
+    blind && journal.divergence !== undefined && /^\{"data":\{"status":"failed"/.test(journal.next ?? '')
+  const { tally, outputs } = log.state
+  const { hash, rev: events, steps, tolerated } = journal
+  const divergence = isWorldFailure ? undefined : journal.divergence
+  const isCutShort = journal.halt !== undefined && !divergence
+  const ownError = error?.startsWith(journal.halt?.message ?? '\0') ? undefined : error
+  return {
+    tally,
+    outputs,
+    hash,
+    events,
+    steps,
+    tolerated,
+    playedBack: exchange.playedBack,
+    isCutShort,
+    divergence,
+    error: ownError,
+  }
+}
+
+async function runStudy(
+  { code, plan, run, supplies, blind }: Performance,
+  log: RunLog,
+  exchange: Exchange,
+): Promise<void> {
+  const study = code.instantiate()
+  const { arm, phase, condition = '' } = run.labels
+  const { sealed, inputs } = phaseOf(plan, run.labels)
+  const { createRandom } = code.kit
+  const file = (name: string): Uint8Array => supplies.file(plan, name)
+  // Each side gets its own copy, so that neither can reach the other, or a later run, by changing it.
+  const paramsText = encodeValue(plan.params)
+  const params = (): Plan['params'] => decodeValue(paramsText, supplies) as Plan['params']
+
+  const worlds = new Worlds(log, exchange, {
+    setting: { seeds: run.seeds, condition, phase, params: params(), createRandom, file },
+    sealed,
+    blind,
+    named: study.worlds ?? {},
+    findSaved: (name) => supplies.savedWorld(name),
+    sources: supplies,
+  })
+  const handle = new PlannedRunHandle(log, exchange, worlds, {
+    arm,
+    phase,
+    params: params(),
+    random: createRandom(run.seeds[0]!, 'agent'),
+    seedCount: run.seeds.length,
+    file,
+    inputs: new Map(Object.keys(inputs).map((name) => [name, () => supplies.outputs(name)])),
+  })
+  try {
+    await study.run(handle)
+  } catch (error) {
+    if (!isExhaustion(error) || !log.exhausted.run) throw error
+  } finally {
+    await exchange.drained()
+    await worlds.close()
+  }
+}
+
+function missingInput(run: PlannedRun, { inputs = [] }: DataOf<'run.started'>): AntelogError {
+  const { stream, name } = run.inputs.find(
+    (input, at) => input.stream !== inputs[at]?.stream || input.name !== inputs[at]?.name,
+  )!
+  return new AntelogError(
+    'incomplete',
+    `it needs the output ${name} of ${stream}, which failed or did not record it`,
+  )
+}

@@ -1,0 +1,121 @@
+import { existsSync, readFileSync, statSync } from 'node:fs'
+import { scheduleRuns } from '../domain/schedule.ts'
+import { encodeValue } from '../events/encode.ts'
+import { AntelogError, messageOf } from '../events/errors.ts'
+import { formatBytes, LIMITS } from '../events/limits.ts'
+import { type BlobValue, blob } from '../events/marks.ts'
+import { suggest } from '../events/names.ts'
+import { formatPath } from '../events/path.ts'
+import type { Plan } from '../events/plan.ts'
+import type { DataOf } from '../events/types.ts'
+import { builtInNames, findBuiltIn } from './built-ins.ts'
+import { type CompiledStudy, compileStudy } from './compile.ts'
+import { FrozenCode } from './frozen-code.ts'
+import { fieldsOf, frozenPlanOf, mapFields, planError } from './plan-form.ts'
+import type { StudyDefinition } from './study.ts'
+
+/** What makes another plan of the same code. */
+export interface PlanOptions {
+  readonly quick?: boolean
+  /** Replacements for the plan's `params`. */
+  readonly params?: Readonly<Record<string, unknown>>
+  /** Replacements for the plan's `files`, as paths from the working folder. */
+  readonly files?: Readonly<Record<string, string>>
+}
+
+/** The bytes that a conclusion needs for each run beside its name: a hash, quotes, and room for a version. */
+const CONCLUSION_BYTES_PER_RUN = 80
+
+/** The `study.frozen` of a built-in study's name or of a study's file. It writes nothing. */
+export async function prepareStudy(
+  nameOrFile: string,
+  options: PlanOptions = {},
+): Promise<DataOf<'study.frozen'>> {
+  return frozenOf(findBuiltIn(nameOrFile) ?? (await compileFile(nameOrFile)), options)
+}
+
+export function isStudySource(nameOrFile: string): boolean {
+  return builtInNames().includes(nameOrFile) || isFile(nameOrFile)
+}
+
+export function frozenOf(compiled: CompiledStudy, options: PlanOptions): DataOf<'study.frozen'> {
+  const { run: _run, worlds: _worlds, quick, ...full } = evaluate(compiled)
+  if (options.quick && !quick)
+    throw planError('quick', 'this study has no quick plan. Add one, or leave out --quick')
+  const changes = options.quick ? fieldsOf(quick, ['quick']) : {}
+  const written = { ...full, ...changes }
+  const params = {
+    ...fieldsOf(full.params ?? {}, ['params']),
+    ...fieldsOf(changes.params ?? {}, ['quick', 'params']),
+  }
+  const files = mapFields(written.files ?? {}, ['files'], (path, name) =>
+    readPlanFile(compiled, name, path, options.files?.[name]),
+  )
+  checkKnown('params', options.params, params)
+  checkKnown('files', options.files, files)
+  const plan = frozenPlanOf({
+    ...written,
+    params: { ...params, ...options.params },
+    files,
+    quick: options.quick ?? false,
+  })
+  checkRecordable(plan)
+  return { plan, code: blob(compiled.code), sources: compiled.sources }
+}
+
+async function compileFile(file: string): Promise<CompiledStudy> {
+  if (isFile(file)) return compileStudy(file)
+  const names = builtInNames()
+  const message = `${JSON.stringify(file)} is neither a file nor a built-in study (${names.join(', ')}).${suggest(file, names)}`
+  throw new AntelogError('not-found', message)
+}
+
+function evaluate({ code }: CompiledStudy): StudyDefinition {
+  const frozen = new FrozenCode(code)
+  try {
+    return frozen.instantiate()
+  } catch (error) {
+    throw new AntelogError('bad-plan', `the study cannot be loaded: ${frozen.describe(error)}`)
+  }
+}
+
+function readPlanFile(
+  compiled: CompiledStudy,
+  name: string,
+  path: unknown,
+  replacement: string | undefined,
+): BlobValue {
+  try {
+    if (typeof path !== 'string') throw new Error('expected a path')
+    if (replacement === undefined) return blob(compiled.readFile(path))
+    if (statSync(replacement).size > LIMITS.blobBytes)
+      throw new Error(`it is larger than ${formatBytes(LIMITS.blobBytes)}`)
+    return blob(readFileSync(replacement))
+  } catch (error) {
+    throw planError(formatPath(['files', name]), messageOf(error))
+  }
+}
+
+function checkKnown(field: string, replacements: object | undefined, planned: object): void {
+  const names = Object.keys(planned)
+  const stray = Object.keys(replacements ?? {}).find((name) => !names.includes(name))
+  if (stray !== undefined)
+    throw planError(formatPath([field, stray]), `the study has only these: ${names.join(', ') || 'none'}`)
+}
+
+function checkRecordable(plan: Plan): void {
+  encodeValue(plan)
+  const bytes = scheduleRuns(plan, plan.name).reduce(
+    (sum, { stream }) => sum + Buffer.byteLength(stream) + CONCLUSION_BYTES_PER_RUN,
+    0,
+  )
+  if (bytes <= LIMITS.eventBytes) return
+  throw planError(
+    'phases',
+    `its conclusion would be larger than ${formatBytes(LIMITS.eventBytes)}: plan fewer runs or shorter names`,
+  )
+}
+
+function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile()
+}

@@ -1,0 +1,66 @@
+import { conclude } from '../domain/conclusion.ts'
+import type { PlannedRun } from '../domain/schedule.ts'
+import { studyStream } from '../events/names.ts'
+import { draftEvent } from '../ledger/draft.ts'
+import type { LedgerWriter } from '../ledger/writer.ts'
+import { type Results, readResults } from '../projections/results.ts'
+import { FinishedRuns, isFinished, readStudy, type Study } from '../projections/study.ts'
+import { defaultWorkers } from './pool.ts'
+import { Scheduler } from './scheduler.ts'
+
+export interface Progress {
+  readonly task: string
+  readonly done: number
+  readonly total: number
+}
+
+export interface RecordOptions {
+  readonly workers?: number
+  /** Records only every `count`th run, from number `index` (counted from 1), and what supplies those. */
+  readonly shard?: { readonly index: number; readonly count: number }
+  readonly onProgress?: (progress: Progress) => void
+}
+
+/** Records or resumes what is missing of a frozen study, and concludes it once every run is finished. */
+export async function recordStudy(
+  writer: LedgerWriter,
+  id: string,
+  options: RecordOptions = {},
+): Promise<Results> {
+  const study = readStudy(writer, id)
+  const finished = new FinishedRuns(writer, study)
+  const share = shareOf(study, options.shard)
+  const missing = share.filter(({ stream }) => !isFinished(writer, stream))
+  if (missing.length > 0) {
+    let done = share.length - missing.length
+    const report = (): void =>
+      options.onProgress?.({ task: `recording ${id}`, done: done++, total: share.length })
+    report()
+    await new Scheduler(writer, study, finished, missing).run(options.workers ?? defaultWorkers(), report)
+  }
+  if (!study.conclusion) concludeIfWhole(writer, study, finished)
+  return readResults(writer, readStudy(writer, id), finished.all())
+}
+
+function concludeIfWhole(writer: LedgerWriter, study: Study, finished: FinishedRuns): void {
+  writer.refresh()
+  if (!study.runs.every(({ stream }) => isFinished(writer, stream))) return
+  const stream = studyStream(study.id)
+  const data = conclude(study.plan, finished.all())
+  writer.commit((chain) => ({
+    drafts:
+      writer.head(stream).length > 1 ? [] : [draftEvent(chain, stream, { type: 'study.concluded', data })],
+  }))
+}
+
+/** A shard cannot count on another having started, so it takes on the runs that supply its own. */
+function shareOf({ runs }: Study, shard: RecordOptions['shard']): readonly PlannedRun[] {
+  if (!shard) return runs
+  const wanted = new Set(
+    runs.filter((_run, at) => at % shard.count === shard.index - 1).map(({ stream }) => stream),
+  )
+  for (const { stream, inputs } of runs.toReversed()) {
+    if (wanted.has(stream)) for (const input of inputs) wanted.add(input.stream)
+  }
+  return runs.filter(({ stream }) => wanted.has(stream))
+}

@@ -1,0 +1,89 @@
+import * as E from 'fp-ts/lib/Either.js'
+import type { IsCandidate } from '../domain/incumbent.ts'
+import type { Ruling } from '../domain/ruling.ts'
+import { AFTER_FINISH, checkRunEvent } from '../domain/run-rules.ts'
+import { evolveRun, type RunState } from '../domain/run-state.ts'
+import { decodeValue, type ValueSources } from '../events/decode.ts'
+import { type Attachments, encodeValue } from '../events/encode.ts'
+import { AntelogError } from '../events/errors.ts'
+import { dataTextOf, typeOfLine } from '../events/line.ts'
+import { type EventName, formatEventName } from '../events/names.ts'
+import { type DataOf, lookUpType, type RunEventType, type RunFact } from '../events/types.ts'
+import { validate } from '../events/validate.ts'
+import type { Journal } from './journal.ts'
+
+/** What a run can ask of the rest of its ledger. */
+export interface Surroundings extends ValueSources {
+  readonly isCandidate: IsCandidate
+}
+
+/** The one way in which an event enters a run: encoded, checked by the domain's rules, journaled, applied. */
+export class RunLog {
+  /** Whether a call has been refused for the run's budget, or for the open episode's cap. */
+  readonly exhausted = { run: false, episode: false }
+  /** Called after each event while recorded lines remain, and once when they have run out. */
+  onAdvance: () => void = () => {}
+  private attachments: Attachments = new Map()
+
+  constructor(
+    readonly state: RunState,
+    readonly journal: Journal,
+    private readonly surroundings: Surroundings,
+  ) {}
+
+  /**
+   * Returns the data as recorded. In a planned run that is a decoded copy, so that agent, world and rules
+   * all see just what a reader of the log will.
+   */
+  record<Type extends RunEventType>(type: Type, given: DataOf<Type>): DataOf<Type> {
+    const { journal, state } = this
+    if (journal.halt) throw journal.halt
+    if (this.attachments.size > 0) this.attachments = new Map()
+    const { attachments } = this
+    const text = encodeValue(given, attachments)
+    const data = state.planned ? decodeValue(text, { attachments }) : given
+    const checked = validate(lookUpType(type)!.codec, data)
+    if (E.isLeft(checked)) {
+      throw new AntelogError('bad-value', `${checked.left.field}: ${checked.left.cause}`, {
+        field: checked.left.field,
+      })
+    }
+    const fact = { type, data } as RunFact
+    const { rev, next } = journal
+    this.enforce(type, checkRunEvent(state, fact, rev, this.surroundings.isCandidate))
+    journal.append(type, text, attachments)
+    evolveRun(state, fact, rev)
+    if (next !== undefined) this.onAdvance()
+    // Stopping here and not at the next call keeps a replay out of the hang that stopped the recording.
+    if (journal.halt) throw journal.halt
+    return data as DataOf<Type>
+  }
+
+  /** The same, returning the event's name. */
+  recordNamed<Type extends RunEventType>(type: Type, data: DataOf<Type>): EventName {
+    const { stream, rev } = this.journal
+    this.record(type, data)
+    return formatEventName(stream, rev)
+  }
+
+  /** The next recorded event, if it is of this type. */
+  peek<Type extends RunEventType>(type: Type): DataOf<Type> | undefined {
+    const { next, halt } = this.journal
+    if (next === undefined || halt || typeOfLine(next) !== type) return undefined
+    return decodeValue(dataTextOf(next), this.surroundings) as DataOf<Type>
+  }
+
+  /** Takes the event that `peek` gave as it stands, with nothing to compare it with. */
+  adopt<Type extends RunEventType>(type: Type, data: DataOf<Type>): void {
+    evolveRun(this.state, { type, data } as RunFact, this.journal.rev)
+    this.journal.pass()
+  }
+
+  enforce(type: RunEventType, ruling: Ruling): void {
+    if (E.isRight(ruling)) return
+    const { cause, rule, exhausts } = ruling.left
+    if (exhausts) this.exhausted[exhausts] = true
+    const code = exhausts ? 'exhausted' : ruling === AFTER_FINISH ? 'closed' : 'rule-broken'
+    throw new AntelogError(code, `this ${type} is refused: ${cause}`, { rule })
+  }
+}

@@ -1,0 +1,56 @@
+import { openStore } from '../ledger/stores/open.ts'
+import { LedgerWriter } from '../ledger/writer.ts'
+import type { Results } from '../projections/results.ts'
+import { freezeStudy } from './freeze.ts'
+import { type PlanOptions, prepareStudy } from './prepare.ts'
+import { type RecordOptions, recordStudy } from './record-study.ts'
+
+export interface StudyOptions extends PlanOptions {
+  /** A path or a URL. By default `ANTELOG_LEDGER`, or the nearest `.antelog`. */
+  readonly ledger?: string | URL
+}
+
+export interface Frozen {
+  readonly id: string
+  /** False where this code and plan were frozen already. */
+  readonly isNew: boolean
+  /** Whether any of its runs has started. A checkpoint shows that the plan came first only where none has. */
+  readonly hasStarted: boolean
+  readonly checkpoint: string
+}
+
+/** Freezes a study's file or a built-in study, and runs nothing. */
+export async function freeze(nameOrFile: string, options: StudyOptions = {}): Promise<Frozen> {
+  const frozen = await prepareStudy(nameOrFile, options)
+  return withWriter(options.ledger, (writer) => {
+    const { id, isNew } = freezeStudy(writer, frozen)
+    const checkpoint = writer.checkpoint()
+    return {
+      id,
+      isNew,
+      hasStarted: [...writer.chain.streams.values()].some(({ study }) => study === id),
+      checkpoint,
+    }
+  })
+}
+
+/** Freezes a study if needed, records or resumes its runs, and concludes it. */
+export async function runStudy(
+  nameOrFile: string,
+  options: StudyOptions & RecordOptions = {},
+): Promise<Results> {
+  const frozen = await prepareStudy(nameOrFile, options)
+  return withWriter(options.ledger, (writer) => recordStudy(writer, freezeStudy(writer, frozen).id, options))
+}
+
+export async function withWriter<Result>(
+  location: string | URL | undefined,
+  work: (writer: LedgerWriter) => Result | Promise<Result>,
+): Promise<Result> {
+  const writer = LedgerWriter.create(openStore(location))
+  try {
+    return await work(writer)
+  } finally {
+    writer.close()
+  }
+}

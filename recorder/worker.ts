@@ -1,0 +1,109 @@
+// The entry of a thread that runs a study's code, one planned run after another.
+import { parentPort, workerData } from 'node:worker_threads'
+import { decodeValue } from '../events/decode.ts'
+import { AntelogError, reportError } from '../events/errors.ts'
+import type { Plan } from '../events/plan.ts'
+import type { Draft } from '../ledger/draft.ts'
+import { readStreamLines, type StoredLine } from '../ledger/lines.ts'
+import { Outbox } from '../ledger/outbox.ts'
+import type { Store } from '../ledger/store.ts'
+import { openStore } from '../ledger/stores/open.ts'
+import { FrozenCode } from './frozen-code.ts'
+import { Journal } from './journal.ts'
+import { performRun } from './perform.ts'
+import { Supplies } from './supplies.ts'
+import { SIGNAL, type Task, type WorkerMessage, type WorkerSetup } from './tasks.ts'
+
+/** How far a worker may run ahead of the disk, in drafts of about 256 KiB. */
+const MOST_UNACKNOWLEDGED = 16
+
+const { location, mode, signals, ...setup } = workerData as WorkerSetup
+const port = parentPort!
+const post = (message: WorkerMessage): void => port.postMessage(message)
+
+let opened: Store | undefined
+const store = (): Store => {
+  opened ??= openStore(location)
+  return opened
+}
+
+let sent = 0
+function send(drafts: Draft[], durably: boolean): void {
+  if (drafts.length > 0) {
+    post({ kind: 'drafts', drafts: drafts.splice(0) })
+    sent++
+  }
+  for (;;) {
+    const acknowledged = Atomics.load(signals, SIGNAL.acknowledged)
+    if (sent - acknowledged <= (durably ? 0 : MOST_UNACKNOWLEDGED)) return
+    Atomics.wait(signals, SIGNAL.acknowledged, acknowledged)
+  }
+}
+
+/** Ends the whole job, and fails no run: the fault is the ledger's or ours. */
+function abort(error: unknown): never {
+  post({ kind: 'fatal', error: reportError(error, 'store-failed') })
+  process.exit()
+}
+
+function* recordedLines({ run, recorded }: Task): Generator<Pick<StoredLine, 'line'>> {
+  try {
+    yield* typeof recorded === 'string'
+      ? [{ line: recorded }]
+      : readStreamLines(store(), run.stream, recorded)
+  } catch (error) {
+    abort(error)
+  }
+}
+
+const code = new FrozenCode(setup.code)
+const plan = decodeValue(setup.plan, { readBlob: (hash) => store().readBlob(hash) }) as Plan
+const outbox = mode === 'record' ? new Outbox({ send }) : undefined
+let interrupt: (error: unknown) => void = () => {}
+
+async function perform(task: Task): Promise<void> {
+  const startedMs = performance.now()
+  const journal = new Journal({
+    stream: task.run.stream,
+    recorded: recordedLines(task),
+    outbox,
+    tolerances: mode === 'tolerant' || mode === 'blind' ? plan.tolerances : {},
+    locate: (stack) => code.locate(stack),
+    onEvent: () => signals[SIGNAL.heartbeat]!++,
+  })
+  const stalled = new Promise<never>((_resolve, reject) => {
+    interrupt = reject
+  })
+  stalled.catch(() => {})
+  // With nothing left to keep the event loop alive, a run that waits for ever is found at once.
+  port.unref()
+  const supplies = new Supplies(store, task.supplies, abort)
+  const performed = await performRun({
+    code,
+    plan,
+    run: task.run,
+    journal,
+    supplies,
+    blind: mode.startsWith('blind'),
+    stalled,
+  })
+  port.ref()
+  outbox?.flush()
+  post({ kind: 'performed', performed, elapsedMs: performance.now() - startedMs })
+}
+
+process.on('beforeExit', () => {
+  port.ref()
+  interrupt(new AntelogError('incomplete', 'it awaits a promise that can never settle'))
+})
+process.on('uncaughtException', (error) => {
+  // A timer that an ended run left behind must not fail the run after it.
+  if (!(error instanceof AntelogError && ['closed', 'diverged', 'incomplete'].includes(error.code)))
+    interrupt(error)
+})
+
+let queue = Promise.resolve()
+port.on('message', (task: Task) => {
+  queue = queue.then(() => perform(task)).catch(abort)
+})
+post({ kind: 'ready' })
