@@ -1,0 +1,60 @@
+// Builds dist/: the library, the command and their workers, the kit that studies freeze, and the built-in studies.
+import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs'
+import { build } from 'esbuild'
+import { writeNotices } from './notices.ts'
+import { buildStudies } from './studies.ts'
+
+const ENTRIES = {
+  index: 'index.ts',
+  antelog: 'cli/main.ts',
+  'run-worker': 'recorder/worker.ts',
+  'scan-worker': 'ledger/scan-worker.ts',
+}
+
+/** Native, or loaded only by those who need them. All else is bundled, which makes the command start sooner. */
+const EXTERNAL = ['esbuild', 'fs-native-extensions']
+
+const KIT_CREDIT =
+  "// Antelog's kit (MIT): random streams and portable maths. It holds code of stdlib (Apache-2.0) and noble-hashes (MIT)."
+
+// The types are built apart, since that is slow.
+for (const name of existsSync('dist') ? readdirSync('dist') : []) {
+  if (name !== 'types') rmSync(`dist/${name}`, { recursive: true })
+}
+
+const common = {
+  bundle: true,
+  target: 'node20',
+  legalComments: 'none',
+  metafile: true,
+  logLevel: 'warning',
+} as const
+
+const program = await build({
+  ...common,
+  entryPoints: ENTRIES,
+  outdir: 'dist',
+  format: 'esm',
+  platform: 'node',
+  splitting: true,
+  external: EXTERNAL,
+  // Bundled CommonJS libraries require Node's own modules.
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  },
+})
+chmodSync('dist/antelog.js', 0o755)
+
+const kit = await build({
+  ...common,
+  entryPoints: ['recorder/kit.ts'],
+  outfile: 'dist/kit.js',
+  format: 'iife',
+  globalName: 'kit',
+  platform: 'node',
+  minify: true,
+  banner: { js: KIT_CREDIT },
+})
+
+writeNotices([program.metafile, kit.metafile])
+await buildStudies()

@@ -1,0 +1,38 @@
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs'
+import { basename } from 'node:path'
+import { sha256 } from '../events/hash.ts'
+import type { Manifest } from '../recorder/built-ins.ts'
+import { compileStudy } from '../recorder/compile.ts'
+import { frozenOf } from '../recorder/prepare.ts'
+
+const SUFFIX = '.study.ts'
+
+/** Compiles each `experiments/…/<name>.study.ts` as a user's study would be, and checks both of its plans. */
+export async function buildStudies(): Promise<void> {
+  const paths = readdirSync('experiments', { recursive: true, encoding: 'utf8' }).filter((path) =>
+    path.endsWith(SUFFIX),
+  )
+  await Promise.all(paths.map((path) => buildStudy(basename(path, SUFFIX), `experiments/${path}`)))
+}
+
+async function buildStudy(name: string, path: string): Promise<void> {
+  const folder = `dist/studies/${name}`
+  mkdirSync(folder, { recursive: true })
+  const compiled = await compileStudy(path)
+  const files: Record<string, string> = {}
+  const readFile = (file: string): Uint8Array => {
+    const bytes = compiled.readFile(file)
+    files[file] = sha256(bytes)
+    writeFileSync(`${folder}/${files[file]}`, bytes)
+    return bytes
+  }
+  for (const quick of [false, true]) {
+    const { plan } = frozenOf({ ...compiled, readFile }, { quick })
+    if (plan.name !== name) throw new Error(`${path} defines the study ${plan.name}, and not ${name}`)
+  }
+  writeFileSync(`${folder}/study.js`, compiled.code)
+  writeFileSync(
+    `${folder}/manifest.json`,
+    JSON.stringify({ sources: compiled.sources, files } satisfies Manifest),
+  )
+}

@@ -1,0 +1,18 @@
+import type { Command } from 'commander'
+
+/** Each command's module, in the order of the help. */
+export const COMMANDS: Readonly<Record<string, () => Promise<{ define(command: Command): void }>>> = {
+  demo: () => import('./commands/demo.ts'),
+  freeze: () => import('./commands/freeze.ts'),
+  run: () => import('./commands/run.ts'),
+
+  verify: () => import('./commands/verify.ts'),
+  replay: () => import('./commands/replay.ts'),
+  audit: () => import('./commands/audit.ts'),
+
+  checkpoint: () => import('./commands/checkpoint.ts'),
+
+  ls: () => import('./commands/ls.ts'),
+  show: () => import('./commands/show.ts'),
+  log: () => import('./commands/log.ts'),
+}

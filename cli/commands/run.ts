@@ -1,0 +1,76 @@
+import { type Command, InvalidArgumentError } from 'commander'
+import { LedgerReader } from '../../ledger/reader.ts'
+import { openStore } from '../../ledger/stores/open.ts'
+import type { Results } from '../../projections/results.ts'
+import { readStudy, studyIds } from '../../projections/study.ts'
+import { builtInNames } from '../../recorder/built-ins.ts'
+import { isStudySource } from '../../recorder/prepare.ts'
+import { type RecordOptions, recordStudy } from '../../recorder/record-study.ts'
+import { runStudy, withWriter } from '../../recorder/studies.ts'
+import { checkTrusted } from '../../replayer/trust.ts'
+import {
+  type CommonOptions,
+  onCall,
+  type PlanFlags,
+  planOptionsOf,
+  withAllowCode,
+  withPlanOptions,
+  withWorkers,
+} from '../options.ts'
+import { printResult } from '../output.ts'
+import { withProgress } from '../progress.ts'
+import { viewResults } from '../views/results.ts'
+
+type Flags = PlanFlags & RecordOptions & CommonOptions & { readonly allowCode?: boolean }
+
+export function define(command: Command): void {
+  withAllowCode(withWorkers(withPlanOptions(command)))
+    .summary('record a study, or resume it, and print its verdict')
+    .description(
+      'Freeze a study if needed, record the runs that are missing, and conclude it. After a kill it resumes. On a concluded study it records nothing and prints the verdict.',
+    )
+    .argument('<name|file>', "a built-in study's name, a study's file, or the id of a frozen study")
+    .option(
+      '--shard <i/n>',
+      'record only the i-th of n shares, from 1/n to n/n; the last to finish concludes',
+      parseShard,
+    )
+    .addHelpText(
+      'after',
+      () => `\nBuilt-in studies:\n  ${builtInNames().join(', ')}\n\nExample:\n  antelog run forage --quick`,
+    )
+  onCall<Flags>(command, async ([study], options) => {
+    const results = await withProgress((onProgress) => record(study!, { ...options, onProgress }))
+    printResult(options, results, (found) => [
+      ...viewResults(found),
+      ['Nothing here is checked yet. "antelog audit" verifies and replays it.'],
+    ])
+  })
+}
+
+function record(study: string, options: Flags): Promise<Results> {
+  const isAsFrozen = !options.quick && !options.param && !options.file
+  if (isAsFrozen && !isStudySource(study) && isFrozen(study, options)) {
+    return withWriter(options.ledger, (writer) => recordStudy(writer, study, options))
+  }
+  return runStudy(study, { ...options, ...planOptionsOf(options) })
+}
+
+/** Code that comes from the ledger, and not from the user's own file, must be trusted first. */
+function isFrozen(id: string, { ledger, allowCode }: Flags): boolean {
+  const store = openStore(ledger)
+  try {
+    const reader = store.exists() && LedgerReader.open(store, { cached: false })
+    if (!reader || !studyIds(reader).includes(id)) return false
+    checkTrusted(reader, readStudy(reader, id), allowCode)
+    return true
+  } finally {
+    store.close()
+  }
+}
+
+function parseShard(text: string): RecordOptions['shard'] {
+  const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split('/').map(Number) : []
+  if (index >= 1 && index <= count) return { index, count }
+  throw new InvalidArgumentError('Expected i/n with i from 1 to n, such as 1/4.')
+}

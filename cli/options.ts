@@ -1,0 +1,89 @@
+import { type Command, InvalidArgumentError } from 'commander'
+
+/** What every command takes. */
+export interface CommonOptions {
+  readonly ledger?: string
+  readonly json?: boolean
+}
+
+const MOST_WORKERS = 256
+
+/** Calls `action` with the command's arguments, and its options together with the common ones. */
+export function onCall<Options>(
+  command: Command,
+  action: (args: (string | undefined)[], options: Options & CommonOptions) => unknown,
+): void {
+  command.action(async () => {
+    await action(command.args, command.optsWithGlobals())
+  })
+}
+
+export function withWorkers(command: Command): Command {
+  return command.option(
+    '--workers <count>',
+    'threads to use (default: one for each core, up to 16)',
+    (text) => parseCount(text, 1, MOST_WORKERS),
+  )
+}
+
+export function withAllowCode(command: Command): Command {
+  return command.option(
+    '--allow-code',
+    'run recorded code that is neither yours nor built in, with all your rights',
+  )
+}
+
+export function withPlanOptions(command: Command): Command {
+  return command
+    .option('--quick', "use the study's quick plan, which is another version")
+    .option(
+      '--param <name=value>',
+      'replace one of the params, with JSON or plain text (repeatable)',
+      collect(parseJsonOrText),
+    )
+    .option(
+      '--file <name=path>',
+      'replace one of the files (repeatable)',
+      collect((path) => path),
+    )
+}
+
+export interface PlanFlags {
+  readonly quick?: boolean
+  readonly param?: Record<string, unknown>
+  readonly file?: Record<string, string>
+}
+
+export function planOptionsOf({ quick, param, file }: PlanFlags): {
+  quick?: boolean
+  params?: Record<string, unknown>
+  files?: Record<string, string>
+} {
+  return { quick, params: param, files: file }
+}
+
+export function parseCount(text: string, least = 0, most = Number.MAX_SAFE_INTEGER): number {
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text)
+  throw new InvalidArgumentError(
+    `Expected a whole number from ${least}${most < Number.MAX_SAFE_INTEGER ? ` to ${most}` : ''}.`,
+  )
+}
+
+function collect(parse: (text: string) => unknown): (pair: string, earlier?: object) => object {
+  return (pair, earlier) => {
+    const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? []
+    if (name === undefined) throw new InvalidArgumentError('Expected name=value.')
+    return { ...earlier, [name]: parse(value!) }
+  }
+}
+
+function parseJsonOrText(text: string): unknown {
+  if (/^-?[1-9]\d*$/.test(text) && !Number.isSafeInteger(Number(text))) return BigInt(text)
+  try {
+    return JSON.parse(text)
+  } catch {
+    if (/^\s*[[{]/.test(text))
+      throw new InvalidArgumentError('The value begins like JSON, but is not valid JSON.')
+    return text
+  }
+}

@@ -1,0 +1,77 @@
+import { describeDivergence } from '../../recorder/divergence.ts'
+import type { Audit } from '../../replayer/audit.ts'
+import type { EvidenceReport, Statement } from '../../replayer/evidence.ts'
+import type { Replay } from '../../replayer/replay.ts'
+import type { Verification } from '../../replayer/verify.ts'
+import { counted, formatCount, indent, section, table } from './format.ts'
+import { describeVerdicts, viewResults } from './results.ts'
+
+export function viewVerification(verification: Verification): string[] {
+  const { status, fault, origin, events, seals, blobs, tailBytes, studies } = verification
+  if (fault) {
+    const whole = events > 0 ? `Positions 0 to ${events - 1} passed before this.` : 'No batch is whole.'
+    return [`DAMAGED: ${fault.message}`, `${whole} Nothing was changed.`]
+  }
+  const { exploratoryRuns, unfinishedRuns, uncertainActions } = verification
+  const notes = [
+    [exploratoryRuns, `${counted(exploratoryRuns, 'exploratory run')}, supporting no claim`],
+    [unfinishedRuns, `${counted(unfinishedRuns, 'run')} not finished: still going, or interrupted`],
+    [uncertainActions, `${counted(uncertainActions, 'action')} with no known answer, charged as uncertain`],
+    [
+      tailBytes,
+      `a broken last batch of ${counted(tailBytes, 'byte')}, never acknowledged; the next writer keeps it as a blob and goes on`,
+    ],
+  ] as const
+  return section(`${status.toUpperCase()}: ${origin}`, [
+    `${counted(events, 'event')}, ${counted(seals, 'seal')} and ${counted(blobs, 'blob')} checked`,
+    ...table(
+      studies.map(({ id, finished, planned, verdicts }) => [
+        id,
+        `${formatCount(finished)} of ${counted(planned, 'run')}`,
+        describeVerdicts(verdicts),
+      ]),
+    ),
+    ...notes.filter(([count]) => count > 0).map(([, note]) => note),
+  ])
+}
+
+export function viewReplay(replay: Replay, kind = 'replay'): string[] {
+  const { study, verdict, runs, events, actions, divergedRuns, divergences, flippedVerdicts, changes } =
+    replay
+  const compared = `${counted(runs, 'run')}, ${counted(events, 'event')} and ${counted(actions, 'action')} compared`
+  if (verdict !== 'diverged') return [`${verdict.toUpperCase()}: ${kind} of ${study}: ${compared}`]
+  const [first] = divergences
+  return section(`DIVERGED: ${kind} of ${study}: ${formatCount(divergedRuns)} of ${counted(runs, 'run')}`, [
+    ...(first
+      ? [...describeDivergence(first).split('\n'), ...indent(first.error ? [`because   ${first.error}`] : [])]
+      : []),
+    ...divergences
+      .slice(1, 4)
+      .map(({ side, event, field }) => `the ${side} also diverged at ${event}, in ${field}`),
+    ...flippedVerdicts.map(
+      ({ claim, recorded, replayed }) =>
+        `the claim ${claim} was ${recorded}, and by the replay's values it is ${replayed}`,
+    ),
+    `the code is the frozen blob, so it has not changed; ${changes.length > 0 ? changes.join('; ') : 'nor have the versions'}`,
+  ])
+}
+
+export function viewEvidence({ shown, notShown }: EvidenceReport): string[][] {
+  const lines = table([...shown, ...notShown].map(({ evidence, says }: Statement) => [evidence, says]))
+  return [section('Shown', lines.slice(0, shown.length)), section('Not shown', lines.slice(shown.length))]
+}
+
+export function viewAudit(audit: Audit): string[][] {
+  const replays = audit.studies.flatMap(({ refusal, replay, blindReplay }) => [
+    ...(refusal ? [`REFUSED: ${refusal}`] : []),
+    ...(replay ? viewReplay(replay) : []),
+    ...(blindReplay ? viewReplay(blindReplay, 'blind replay') : []),
+  ])
+  return [
+    ...audit.studies.flatMap(({ results }) => viewResults(results)),
+    section(`Audit ${audit.status.toUpperCase()}`, [...viewVerification(audit.verification), ...replays]),
+    ...viewEvidence(audit),
+  ]
+}
+
+export const AUDIT_EXIT = { passed: 0, failed: 1, refused: 2, incomplete: 3 } as const

@@ -1,0 +1,119 @@
+import { type Comparison, type Contrast, describeLabels, type Finding } from '../../domain/claim.ts'
+import type { Labels } from '../../domain/expression/rows.ts'
+import type { Results, Version } from '../../projections/results.ts'
+import type { ResultTable } from '../../projections/tables.ts'
+import { counted, firstOf, formatCount, formatNumber, indent, section, table } from './format.ts'
+
+const MOST_LISTED = 6
+
+export function viewResults(results: Results): string[][] {
+  const { id, title, quick, tables, verdicts, failures, otherVersions, limits } = results
+  return [
+    [
+      `${id}${quick ? ' (quick plan)' : ''}${title ? `: ${title}` : ''}`,
+      ...indent(table(summaryOf(results))),
+    ],
+    ...tables.map(viewTable),
+    section(
+      'Failed runs',
+      firstOf(
+        failures.map(({ run, error }) => `${run}: ${error}`),
+        MOST_LISTED,
+      ),
+    ),
+    ...verdicts.map(viewFinding),
+    section('Other versions', table(otherVersions.map(viewVersion))),
+    section(
+      'Limits',
+      limits.map((limit) => `- ${limit}`),
+    ),
+  ]
+}
+
+export function viewTable({ name, by, columns, rows }: ResultTable): string[] {
+  const body = rows.map(({ labels, values }) => [
+    ...by.map((label) => labels[label] ?? ''),
+    ...values.map(formatNumber),
+  ])
+  return section(name, table([[...by, ...columns], ...body], by.length))
+}
+
+function summaryOf({ runs, outcome, exposure }: Results): string[][] {
+  const ended = (['completed', 'exhausted', 'failed'] as const).filter((status) => runs[status] > 0)
+  const missing = runs.planned - runs.completed - runs.exhausted - runs.failed
+  const parts = [
+    ...ended.map((status) => `${formatCount(runs[status])} ${status}`),
+    ...(missing > 0 ? [`${formatCount(missing)} still to finish`] : []),
+  ]
+  const earlier = exposure.earlier.map(
+    ({ study, seeds }) => `${study} had met ${counted(seeds.length, 'held-out seed')}`,
+  )
+  return [
+    ['runs', `${formatCount(runs.planned)} planned: ${parts.join(', ')}`],
+    ['seeds', earlier.length > 0 ? `replication: ${earlier.join(', ')}` : 'first use in this ledger'],
+    ['outcome', outcome ?? 'none: the study is not concluded, and supports no claim yet'],
+  ]
+}
+
+function viewFinding({
+  name,
+  verdict,
+  says,
+  test,
+  cause,
+  requires,
+  comparisons,
+  contrasts,
+}: Finding): string[] {
+  const why =
+    cause ??
+    (verdict === 'conditional'
+      ? `its test holds; "antelog audit" checks whether it is ${requires.join(', ')}`
+      : undefined)
+  return section(`Claim ${name}: ${verdict.toUpperCase()}`, [
+    says ?? test,
+    ...(why ? [`Because ${why}.`] : []),
+    ...comparisons.flatMap((comparison) => viewComparison(comparison)),
+    ...table(contrasts.slice(0, 2 * MOST_LISTED).map(viewContrast)),
+  ])
+}
+
+function viewComparison({ test, total, held, examples }: Comparison): string[] {
+  const sides = ({ left, right }: Comparison['examples'][number]): string =>
+    `${formatNumber(left)} against ${formatNumber(right)}`
+  const word = (holds: boolean | null): string => (holds === null ? 'unknown' : holds ? 'holds' : 'fails')
+  if (total === 1) return [`${word(examples[0]!.holds)}: ${test}  (${sides(examples[0]!)})`]
+  const listed = total <= MOST_LISTED ? examples : examples.filter(({ holds }) => !holds).slice(0, 3)
+  return [
+    `holds in ${formatCount(held)} of ${formatCount(total)}: ${test}`,
+    ...indent(
+      table(listed.map((example) => [describeLabels(example.group), sides(example), word(example.holds)])),
+    ),
+  ]
+}
+
+function viewContrast({ group, level, mean, lower, upper, n }: Contrast): string[] {
+  return [
+    labelled('interval', group),
+    `mean ${formatNumber(mean)}`,
+    `${formatNumber(100 * level)}% [${formatNumber(lower)}, ${formatNumber(upper)}]`,
+    `n = ${n}`,
+  ]
+}
+
+function labelled(text: string, group: Labels): string {
+  return Object.keys(group).length === 0 ? text : `${text} at ${describeLabels(group)}`
+}
+
+export function viewVersion({ id, quick, verdicts }: Version): string[] {
+  return [`${id}${quick ? ' (quick plan)' : ''}`, describeVerdicts(verdicts)]
+}
+
+export function describeVerdicts(verdicts: Version['verdicts']): string {
+  if (!verdicts) return 'not concluded'
+  return (
+    Object.entries(verdicts)
+      .map(([claim, verdict]) => `${claim}: ${verdict}`)
+      .join('; ') || 'no claims'
+  )
+}

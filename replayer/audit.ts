@@ -1,0 +1,81 @@
+import { AntelogError } from '../events/errors.ts'
+import type { Store } from '../ledger/store.ts'
+import { type Results, readResults } from '../projections/results.ts'
+import { type EvidenceReport, evidenceOf, reportEvidence, weighFinding } from './evidence.ts'
+import { type Replay, replayStudy } from './replay.ts'
+import type { CheckedStudy } from './rules.ts'
+import { checkTrusted } from './trust.ts'
+import { type Verification, type Verified, type VerifyOptions, verifyStore } from './verify.ts'
+
+export interface AuditOptions extends VerifyOptions {
+  /** Run recorded code that is neither this user's nor built in. */
+  readonly allowCode?: boolean
+}
+
+export interface AuditedStudy {
+  readonly results: Results
+  /** Why its code was not run. */
+  readonly refusal?: string
+  readonly replay?: Replay
+  readonly blindReplay?: Replay
+}
+
+export interface Audit extends EvidenceReport {
+  /** Where several apply, the last of these. */
+  readonly status: 'passed' | 'incomplete' | 'refused' | 'failed'
+  readonly verification: Verification
+  readonly studies: readonly AuditedStudy[]
+}
+
+/** Verifies a ledger, replays each study both ways, and recomputes its results. */
+export async function auditStore(store: Store, options: AuditOptions = {}): Promise<Audit> {
+  const verified = await verifyStore(store, options)
+  const { verification } = verified
+  const studies: AuditedStudy[] = []
+  if (verification.status !== 'damaged') {
+    for (const checked of verified.studies.values())
+      studies.push(await auditStudy(verified, checked, options))
+  }
+  const evidence = reportEvidence({
+    verification,
+    replays: studies.flatMap(({ replay }) => replay ?? []),
+    blindReplays: studies.flatMap(({ blindReplay }) => blindReplay ?? []),
+    unreplayed: studies.flatMap(({ refusal, results }) => (refusal ? [results.id] : [])),
+  })
+  return { status: statusOf(verification, studies), verification, studies, ...evidence }
+}
+
+async function auditStudy(
+  { reader, verification }: Verified,
+  { study, finished }: CheckedStudy,
+  options: AuditOptions,
+): Promise<AuditedStudy> {
+  const { answers } = verification.studies.find(({ id }) => id === study.id)!
+  const weigh = (blindReplay?: Replay): Results => {
+    const results = readResults(
+      reader,
+      study,
+      study.runs.flatMap(({ stream }) => finished.get(stream) ?? []),
+    )
+    const found = evidenceOf(answers, blindReplay)
+    return { ...results, verdicts: results.verdicts.map((finding) => weighFinding(finding, found)) }
+  }
+  try {
+    checkTrusted(reader, study, options.allowCode)
+  } catch (error) {
+    if (!(error instanceof AntelogError && error.code === 'refused')) throw error
+    return { results: weigh(), refusal: error.message }
+  }
+  const replay = await replayStudy(reader, study, study.runs, options)
+  const blindReplay = await replayStudy(reader, study, study.runs, { ...options, blind: true })
+  return { results: weigh(blindReplay), replay, blindReplay }
+}
+
+function statusOf({ status }: Verification, studies: readonly AuditedStudy[]): Audit['status'] {
+  const hasDiverged = studies.some(
+    ({ replay, blindReplay }) => replay?.verdict === 'diverged' || blindReplay?.verdict === 'diverged',
+  )
+  if (status === 'damaged' || hasDiverged) return 'failed'
+  if (studies.some(({ refusal }) => refusal)) return 'refused'
+  return status === 'interrupted' || studies.some(({ results }) => !results.outcome) ? 'incomplete' : 'passed'
+}

@@ -1,0 +1,76 @@
+// `verify`, `replay` and `audit` as the library and the command offer them.
+import type { PlannedRun } from '../domain/schedule.ts'
+import { AntelogError } from '../events/errors.ts'
+import { LedgerReader } from '../ledger/reader.ts'
+import { withStore } from '../ledger/stores/open.ts'
+import { findTarget } from '../projections/find.ts'
+import { readStudy, type Study, studyIds } from '../projections/study.ts'
+import { type Audit, type AuditOptions, auditStore } from './audit.ts'
+import { type EvidenceReport, reportEvidence } from './evidence.ts'
+import { type Replay, type ReplayOptions, replayStudy } from './replay.ts'
+import { checkTrusted } from './trust.ts'
+import { type Verification, type VerifyOptions, verifyStore } from './verify.ts'
+
+export interface LedgerOption {
+  /** A path or a URL. By default `ANTELOG_LEDGER`, or the nearest `.antelog`. */
+  readonly ledger?: string | URL
+}
+
+export interface Replays extends EvidenceReport {
+  readonly replays: readonly Replay[]
+}
+
+/** A damaged ledger is a result, with its `fault`. Only a ledger that cannot be checked at all is an error. */
+export function verify(options: LedgerOption & VerifyOptions = {}): Promise<Verification & EvidenceReport> {
+  return withStore(options.ledger, async (store) => {
+    const { verification } = await verifyStore(store, options)
+    return { ...verification, ...reportEvidence({ verification }) }
+  })
+}
+
+/** Replays a study, one of its runs, or with no `target`, every study. */
+export function replay(
+  target?: string,
+  options: LedgerOption & ReplayOptions & Pick<AuditOptions, 'allowCode'> = {},
+): Promise<Replays> {
+  return withStore(options.ledger, async (store) => {
+    const reader = LedgerReader.open(store, { cached: false })
+    const targets = findTargets(reader, target)
+    for (const { study } of targets) checkTrusted(reader, study, options.allowCode)
+    const replays: Replay[] = []
+    for (const { study, runs } of targets) replays.push(await replayStudy(reader, study, runs, options))
+    return { replays, ...reportEvidence(options.blind ? { blindReplays: replays } : { replays }) }
+  })
+}
+
+export function audit(options: LedgerOption & AuditOptions = {}): Promise<Audit> {
+  return withStore(options.ledger, (store) => auditStore(store, options))
+}
+
+function findTargets(
+  reader: LedgerReader,
+  target: string | undefined,
+): { study: Study; runs: readonly PlannedRun[] }[] {
+  const ids = studyIds(reader)
+  const whole = (id: string): { study: Study; runs: readonly PlannedRun[] } => {
+    const study = readStudy(reader, id)
+    return { study, runs: study.runs }
+  }
+  if (target === undefined) {
+    if (ids.length > 0) return ids.map(whole)
+    throw new AntelogError('not-found', 'this ledger holds no study to replay')
+  }
+  const found = findTarget(reader, target)
+  if (found.kind === 'study') return [whole(found.id)]
+  if (found.kind === 'event')
+    throw new AntelogError('bad-input', `${found.name} is an event. Name its run or its study`)
+  const { stream } = found
+  const owner = reader.head(stream).study
+  if (!owner)
+    throw new AntelogError(
+      'refused',
+      `${stream} is exploratory, and its code was not recorded, so it cannot be replayed`,
+    )
+  const { study, runs } = whole(owner)
+  return [{ study, runs: runs.filter((run) => run.stream === stream) }]
+}

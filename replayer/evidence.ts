@@ -1,0 +1,169 @@
+import type { Finding } from '../domain/claim.ts'
+import type { Evidence } from '../events/plan.ts'
+import type { Replay } from './replay.ts'
+import type { Answers } from './rules.ts'
+import type { Verification } from './verify.ts'
+
+/** One kind of evidence, with what it means for this ledger. */
+export interface Statement {
+  readonly evidence: string
+  readonly says: string
+}
+
+/** What a check has shown, and what it has not. Every report ends with both. */
+export interface EvidenceReport {
+  readonly shown: readonly Statement[]
+  readonly notShown: readonly Statement[]
+}
+
+export interface Checks {
+  /** Absent where the ledger was not verified. */
+  readonly verification?: Verification
+  readonly replays?: readonly Replay[]
+  readonly blindReplays?: readonly Replay[]
+  /** Studies whose code was not allowed to run. */
+  readonly unreplayed?: readonly string[]
+}
+
+type Judged = Statement & { readonly isShown: boolean }
+
+const shown = (evidence: string, says: string): Judged => ({ evidence, says, isShown: true })
+const notShown = (evidence: string, says: string): Judged => ({ evidence, says, isShown: false })
+const count = (amount: number): string => amount.toLocaleString('en-US')
+
+export function reportEvidence({
+  verification,
+  replays = [],
+  blindReplays = [],
+  unreplayed = [],
+}: Checks): EvidenceReport {
+  const statements = [
+    ...(verification
+      ? orderOf(verification)
+      : [notShown('chained', 'the rules were not checked: run "antelog verify"')]),
+    ...(replays.length > 0
+      ? replays.flatMap(repeatOf)
+      : [notShown('identical', 'the code was not run again: run "antelog replay"')]),
+    ...(blindReplays.length > 0
+      ? blindReplays.flatMap(blindnessOf)
+      : [notShown('blind', 'the agent was not run without its world: run "antelog replay --blind"')]),
+    ...(replays.length > 0
+      ? unreplayed.map((id) => notShown('identical', `${id}: its code was not run`))
+      : []),
+    notShown('refereed', 'no key that you trust held the world, so the author could have looked inside it'),
+    notShown(
+      'anchored',
+      "with no outside checkpoint, the log may have been cut back to an earlier seal, or rewritten by its key's holder",
+    ),
+    notShown('never', 'rehearsals outside this ledger, and how the author chose the listed seeds'),
+  ]
+  const strip = ({ evidence, says }: Judged): Statement => ({ evidence, says })
+  return {
+    shown: statements.filter(({ isShown }) => isShown).map(strip),
+    notShown: statements.filter(({ isShown }) => !isShown).map(strip),
+  }
+}
+
+/** The evidence that a study has for a claim to rest on. */
+export function evidenceOf(answers: Answers, blindReplay?: Replay): Evidence[] {
+  const isSealed = answers.total > 0 && answers.sealed === answers.total
+  const isBlind = blindReplay?.verdict === 'blind' && blindReplay.incompleteRuns === 0
+  return [...(isSealed ? (['sealed'] as const) : []), ...(isBlind ? (['blind'] as const) : [])]
+}
+
+/** A conditional claim becomes supported for a reader whose own check found all that it requires. */
+export function weighFinding(finding: Finding, found: readonly Evidence[]): Finding {
+  if (finding.verdict !== 'conditional') return finding
+  const missing = finding.requires.filter((evidence) => !found.includes(evidence))
+  if (missing.length === 0) return { ...finding, verdict: 'supported' }
+  return { ...finding, cause: `its test holds, but this check has not shown: ${missing.join(', ')}` }
+}
+
+function orderOf({ status, answers, studies }: Verification): Judged[] {
+  if (status === 'damaged')
+    return [notShown('chained', 'the ledger is damaged, so nothing in it is vouched for')]
+  const concluded = studies.filter(({ outcome }) => outcome !== undefined).map(({ id }) => id)
+  const unsealed = answers.total - answers.sealed
+  return [
+    shown(
+      'chained',
+      answers.total > 0
+        ? `each of ${count(answers.total)} answers depends on the hash of its commit`
+        : 'each event depends on the one before it; there are no answers',
+    ),
+    ...(concluded.length > 0
+      ? [
+          shown(
+            'complete',
+            `${concluded.join(', ')}: the plan stands before its runs, no run is missing, and the verdicts recompute`,
+          ),
+        ]
+      : []),
+    ...studies
+      .filter(({ outcome }) => outcome === undefined)
+      .map(({ id, finished, planned }) =>
+        notShown('complete', `${id} is not concluded: ${finished} of ${planned} runs are finished`),
+      ),
+    ...(answers.sealed > 0
+      ? [
+          shown(
+            'sealed',
+            `${count(answers.sealed)} of ${count(answers.total)} answers came after a signed seal over their commit`,
+          ),
+        ]
+      : []),
+    ...(unsealed > 0
+      ? [
+          notShown(
+            'sealed',
+            `${count(unsealed)} answers share a batch with their commit, as a simulated world's do unless the plan is sealed`,
+          ),
+        ]
+      : []),
+  ]
+}
+
+function repeatOf(replay: Replay): Judged[] {
+  const { study, verdict, runs, events, tolerated, playedBack } = replay
+  if (verdict === 'diverged' || verdict === 'nothing to replay')
+    return [notShown('identical', `${study}: ${verdict}`)]
+  const compared = `${study}: ${count(events)} events of ${count(runs)} runs`
+  if (verdict === 'identical')
+    return [shown('identical', `${compared} came out byte for byte the same`), ...gapsOf('identical', replay)]
+  const loose = [
+    ...(playedBack > 0 ? [`${count(playedBack)} outside answers were taken from the log`] : []),
+    ...(tolerated > 0 ? [`${count(tolerated)} events matched only within the frozen tolerance`] : []),
+  ]
+  return [
+    shown(verdict, `${compared} matched`),
+    notShown('identical', `${study}: ${loose.join(', and ')}`),
+    ...gapsOf('identical', replay),
+  ]
+}
+
+function blindnessOf(replay: Replay): Judged[] {
+  const { study, verdict, actions, runs, runsWithoutActions } = replay
+  if (verdict !== 'blind')
+    return [notShown('blind', `${study}: ${verdict === 'no actions' ? 'no run took an action' : verdict}`)]
+  return [
+    shown(
+      'blind',
+      `${study}: with no world, the agent chose the same ${count(actions)} actions in ${count(runs - runsWithoutActions)} runs`,
+    ),
+    ...(runsWithoutActions > 0
+      ? [
+          notShown(
+            'blind',
+            `${study}: ${count(runsWithoutActions)} runs took no action, and so cannot earn it`,
+          ),
+        ]
+      : []),
+    ...gapsOf('blind', replay),
+  ]
+}
+
+function gapsOf(evidence: string, { study, incompleteRuns }: Replay): Judged[] {
+  return incompleteRuns > 0
+    ? [notShown(evidence, `${study}: ${count(incompleteRuns)} runs are missing, or their record ends early`)]
+    : []
+}

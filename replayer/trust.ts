@@ -1,0 +1,41 @@
+import { encodeValue } from '../events/encode.ts'
+import { AntelogError } from '../events/errors.ts'
+import { sha256 } from '../events/hash.ts'
+import { typeOfLine } from '../events/line.ts'
+import type { DataOf } from '../events/types.ts'
+import { findKey, isSignedBy } from '../ledger/keys.ts'
+import { checkpointText } from '../ledger/note.ts'
+import type { LedgerReader } from '../ledger/reader.ts'
+import type { Study } from '../projections/study.ts'
+import { findBuiltIn } from '../recorder/built-ins.ts'
+import { frozenOf } from '../recorder/prepare.ts'
+
+/** Throws unless the study's code may run. `reader` must have checked the log itself, with no cache. */
+export function checkTrusted(reader: LedgerReader, study: Study, allowCode = false): void {
+  if (allowCode || isSealedByThisUser(reader, `study/${study.id}`) || isBuiltIn(study)) return
+  const message = [
+    `${study.id} was frozen under another's key, and its code would run with all your rights.`,
+    `Read it first ("antelog show ${study.id} --code"). Then pass --allow-code, best in a container.`,
+  ]
+  throw new AntelogError('refused', message.join(' '))
+}
+
+/** Whether the first seal after a stream's first event bears this user's signature. */
+export function isSealedByThisUser(reader: LedgerReader, stream: string): boolean {
+  const key = findKey()
+  if (!key) return false
+  const [, position, offset] = reader.head(stream).spans[0]!
+  for (const stored of reader.log({ position, offset })) {
+    if (typeOfLine(stored.line) !== 'seal') continue
+    const { size, root, sig } = reader.parse(stored).data as DataOf<'seal'>
+    return isSignedBy(key.publicKey, checkpointText(reader.chain.origin, size, root), sig)
+  }
+  return false
+}
+
+/** The plan must be the built-in one too, since a parameter may name a command. */
+function isBuiltIn({ plan, code }: Study): boolean {
+  const builtIn = findBuiltIn(plan.name)
+  if (!builtIn || sha256(builtIn.code) !== code.hash) return false
+  return encodeValue(frozenOf(builtIn, { quick: plan.quick }).plan) === encodeValue(plan)
+}

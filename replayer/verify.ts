@@ -1,0 +1,163 @@
+import { AntelogError, type ErrorReport, EXIT_STATUS, reportError } from '../events/errors.ts'
+import type { Hash } from '../events/hash.ts'
+import type { Verdict } from '../events/types.ts'
+import type { Batch } from '../ledger/batch.ts'
+import { readBlob } from '../ledger/blobs.ts'
+import { emptyChain } from '../ledger/chain.ts'
+import { type Chunk, readChunks } from '../ledger/chunks.ts'
+import { damageAt } from '../ledger/damage.ts'
+import { LedgerReader } from '../ledger/reader.ts'
+import { scanInParallel } from '../ledger/scan-pool.ts'
+import { START, type Store } from '../ledger/store.ts'
+import { Walk } from '../ledger/walk.ts'
+import { defaultWorkers } from '../recorder/pool.ts'
+import type { Progress } from '../recorder/record-study.ts'
+import { type Answers, type CheckedStudy, RuleChecker } from './rules.ts'
+
+export interface VerifyOptions {
+  readonly workers?: number
+  readonly onProgress?: (progress: Progress) => void
+}
+
+export interface VerifiedStudy {
+  readonly id: string
+  readonly planned: number
+  readonly finished: number
+  /** Both are recomputed, and absent until the study is concluded. */
+  readonly outcome: Hash | undefined
+  readonly verdicts: Readonly<Record<string, Verdict>> | undefined
+  readonly answers: Readonly<Answers>
+}
+
+/** Where the ledger is damaged, the counts are of what is whole before the fault. */
+export interface Verification {
+  readonly status: 'intact' | 'interrupted' | 'damaged'
+  readonly fault: ErrorReport | undefined
+  readonly origin: string
+  /** Lines, seals too. */
+  readonly events: number
+  readonly seals: number
+  readonly blobs: number
+  /** The size of an interrupted ledger's broken last batch. */
+  readonly tailBytes: number
+  readonly studies: readonly VerifiedStudy[]
+  readonly exploratoryRuns: number
+  /** Runs with no `run.finished`: still going, or killed. */
+  readonly unfinishedRuns: number
+  /** Commits with no known answer. Each is charged its reserve. */
+  readonly uncertainActions: number
+  readonly answers: Readonly<Answers>
+}
+
+/** What `verify` found, with what it read on the way, so that an audit need trust no cache either. */
+export interface Verified {
+  readonly verification: Verification
+  readonly reader: LedgerReader
+  readonly studies: ReadonlyMap<string, CheckedStudy>
+}
+
+/** Below this, starting threads costs more than they save. */
+const PARALLEL_FROM_BYTES = 8 * 1024 * 1024
+const PATIENCE_MS = 500
+
+/** Checks every line, link, seal, blob and rule. It trusts no cache and runs no recorded code. */
+export async function verifyStore(store: Store, options: VerifyOptions = {}): Promise<Verified> {
+  const reader = new LedgerReader(store, emptyChain())
+  const rules = new RuleChecker(reader.sources)
+  const blobs = new Set<Hash>()
+  const whole = { events: 0, seals: 0 }
+  let tail: Buffer | undefined
+  let fault: ErrorReport | undefined
+  try {
+    const visit = (batch: Batch, chunk: Chunk): void => {
+      checkBlobs(store, batch, blobs)
+      rules.visit(batch, chunk)
+      whole.events = reader.chain.cursor.position
+      whole.seals++
+    }
+    const walk = new Walk(store, reader.chain, { deep: true, patienceMs: PATIENCE_MS, visit })
+    await walkAhead(store, walk, options)
+    tail = walk.finish()
+  } catch (error) {
+    if (!(error instanceof AntelogError) || EXIT_STATUS[error.code] !== 1) throw error
+    fault = reportError(error, 'damaged')
+  }
+
+  const studies = [...rules.studies.values()].map(summarize)
+  const verification: Verification = {
+    status: fault ? 'damaged' : tail ? 'interrupted' : 'intact',
+    fault,
+    origin: reader.chain.origin,
+    ...whole,
+    blobs: blobs.size,
+    tailBytes: tail?.length ?? 0,
+    studies,
+    exploratoryRuns: rules.exploratory.runs,
+    unfinishedRuns: rules.open.size,
+    uncertainActions: [...rules.open.values()].reduce(
+      (count, { state }) => count + state.open.size,
+      rules.uncertain,
+    ),
+    answers: addAnswers([rules.exploratory.answers, ...studies.map(({ answers }) => answers)]),
+  }
+  return { verification, reader, studies: rules.studies }
+}
+
+/** Takes the walk as far as other threads can. Whatever stops them, `finish` meets again and names. */
+async function walkAhead(
+  store: Store,
+  walk: Walk,
+  { workers = defaultWorkers(), onProgress }: VerifyOptions,
+): Promise<void> {
+  const { end } = walk
+  if (workers < 2 || end.offset < PARALLEL_FROM_BYTES) return
+  for await (const [chunk, batches] of scanInParallel(
+    untilUnreadable(readChunks(store, START, end)),
+    workers,
+  )) {
+    if (!walk.accept(chunk, batches)) return
+    const done = Math.max((chunk.offset + chunk.bytes.length) / end.offset, chunk.position / end.position)
+    onProgress?.({ task: 'verifying', done: Math.min(100, Math.floor(100 * done)), total: 100 })
+  }
+}
+
+function* untilUnreadable(chunks: Iterable<Chunk>): Generator<Chunk> {
+  try {
+    yield* chunks
+  } catch {
+    // A fault in an earlier chunk, still being scanned, must be reported first.
+  }
+}
+
+function checkBlobs(store: Store, { blobs }: Batch, checked: Set<Hash>): void {
+  for (const { position, hash } of blobs) {
+    if (checked.has(hash)) continue
+    try {
+      readBlob(store, hash)
+    } catch (error) {
+      throw error instanceof AntelogError && error.code === 'damaged'
+        ? damageAt(position, error.message)
+        : error
+    }
+    checked.add(hash)
+  }
+}
+
+function summarize({ study, finished, answers }: CheckedStudy): VerifiedStudy {
+  const { outcome, verdicts } = study.conclusion ?? {}
+  return {
+    id: study.id,
+    planned: study.runs.length,
+    finished: finished.size,
+    outcome,
+    verdicts,
+    answers: addAnswers([...answers.values()]),
+  }
+}
+
+function addAnswers(all: readonly Answers[]): Answers {
+  return all.reduce((sum, { total, sealed }) => ({ total: sum.total + total, sealed: sum.sealed + sealed }), {
+    total: 0,
+    sealed: 0,
+  })
+}
