@@ -8,7 +8,7 @@ import { findRepeatedSeed } from '../seeds/namespaces.ts'
 import { parseExpression, parseSelector, parseTest } from './expression/parse.ts'
 import { type Expression, partsOf, type Selector } from './expression/syntax.ts'
 import { RULE } from './ruling.ts'
-import { countRuns, isHeldOut } from './schedule.ts'
+import { countRuns, isHeldOut, seedsOf } from './schedule.ts'
 
 export interface PlanFault extends Mismatch {
   readonly rule: number
@@ -64,6 +64,9 @@ function* seedFaults(plan: Plan): Faults {
 function* phaseFaults(plan: Plan, phase: Phase, earlier: readonly Phase[]): Faults {
   const at = ['phases', phase.name]
   yield* unknowns([...at, 'seeds'], [phase.seeds], Object.keys(plan.seeds), 'seed namespace')
+  const listed = plan.seeds[phase.seeds]!.length
+  if (phase.firstSeeds === 0 || (phase.firstSeeds ?? 0) > listed)
+    yield fault([...at, 'firstSeeds'], `expected from 1 to the ${listed} seeds of ${phase.seeds}`)
   yield* repeats([...at, 'arms'], phase.arms, 1)
   yield* repeats([...at, 'conditions'], phase.conditions, 0)
   yield* unknowns([...at, 'arms'], phase.arms, plan.arms, 'arm')
@@ -88,7 +91,10 @@ function* phaseFaults(plan: Plan, phase: Phase, earlier: readonly Phase[]): Faul
     }
     if (
       input.match.includes('seed') &&
-      (supplier.seeds !== phase.seeds || supplier.together || phase.together)
+      (supplier.seeds !== phase.seeds ||
+        supplier.together ||
+        phase.together ||
+        seedsOf(plan, supplier).length < seedsOf(plan, phase).length)
     ) {
       yield fault(
         [...path, 'match'],
@@ -104,7 +110,7 @@ function* sizeFaults(plan: Plan): Faults {
     runs += countRuns(plan, phase)
     for (const input of Object.values(phase.inputs)) {
       const supplier = plan.phases.find(({ name }) => name === input.phase)!
-      const values = { arm: supplier.arms, condition: supplier.conditions, seed: plan.seeds[supplier.seeds]! }
+      const values = { arm: supplier.arms, condition: supplier.conditions, seed: seedsOf(plan, supplier) }
       const shares = [...new Set(input.match)].reduce(
         (product, label) => product * (values[label].length || 1),
         1,
@@ -147,7 +153,8 @@ function* partFaults(
   if (E.isLeft(parsed)) return yield fault(path, parsed.left)
   for (const part of partsOf(parsed.right)) {
     if (part.kind === 'claim') yield* unknowns(path, [part.name], claims, 'earlier claim')
-    if (part.kind === 'select') yield* selectorFaults(plan, path, part.selector)
+    if (part.kind === 'select' || part.kind === 'counterpart')
+      yield* selectorFaults(plan, path, part.selector)
   }
 }
 

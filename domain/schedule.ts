@@ -25,7 +25,7 @@ export function scheduleRuns(plan: Plan, studyId: string): PlannedRun[] {
     const suppliers = Object.keys(phase.inputs)
       .sort()
       .map((name) => suppliersOf(name, phase, byPhase))
-    const seeds = plan.seeds[phase.seeds]!
+    const seeds = seedsOf(plan, phase)
     const runs = labelsOf(phase, seeds).map((labels): PlannedRun => {
       const parts = [
         plan.phases.length > 1 ? phase.name : undefined,
@@ -46,8 +46,12 @@ export function scheduleRuns(plan: Plan, studyId: string): PlannedRun[] {
 }
 
 export function countRuns(plan: Plan, phase: Phase): number {
-  const seeds = phase.together ? 1 : plan.seeds[phase.seeds]!.length
+  const seeds = phase.together ? 1 : seedsOf(plan, phase).length
   return phase.arms.length * Math.max(1, phase.conditions.length) * seeds
+}
+
+export function seedsOf(plan: Plan, phase: Phase): readonly string[] {
+  return plan.seeds[phase.seeds]!.slice(0, phase.firstSeeds)
 }
 
 export function phaseOf(plan: Plan, labels: RunLabels): Phase {

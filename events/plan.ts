@@ -31,16 +31,19 @@ const Seed = guarded<string>(
 /** Which runs of an earlier phase supply an output: those that share the `match` labels with the taker. */
 const Input = onlyFields({ phase: Label, match: listOf(oneOf('arm', 'condition', 'seed')) }, { arm: Label })
 
-const Phase = onlyFields({
-  name: Label,
-  seeds: Label,
-  arms: listOf(Label),
-  conditions: listOf(Label),
-  together: Flag,
-  sealed: Flag,
-  budget: Cost,
-  inputs: recordOf(Input),
-})
+const Phase = onlyFields(
+  {
+    name: Label,
+    seeds: Label,
+    arms: listOf(Label),
+    conditions: listOf(Label),
+    together: Flag,
+    sealed: Flag,
+    budget: Cost,
+    inputs: recordOf(Input),
+  },
+  { firstSeeds: Count },
+)
 
 export const Evidence = oneOf('sealed', 'blind', 'refereed')
 

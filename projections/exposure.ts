@@ -1,5 +1,5 @@
 import { type Exposure, exposureOf, type SeedUse } from '../domain/exposure.ts'
-import { isHeldOut } from '../domain/schedule.ts'
+import { isHeldOut, seedsOf } from '../domain/schedule.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 import type { Study } from './study.ts'
 
@@ -17,7 +17,7 @@ export function seedUseOf(reader: LedgerReader, { id, plan, runs }: Study): Seed
 export function readExposure(reader: LedgerReader, study: Study, studies: readonly Study[]): Exposure {
   const { plan } = study
   const heldOut = new Set(
-    plan.phases.filter((phase) => isHeldOut(plan, phase)).flatMap(({ seeds }) => plan.seeds[seeds]!),
+    plan.phases.filter((phase) => isHeldOut(plan, phase)).flatMap((phase) => seedsOf(plan, phase)),
   )
   return exposureOf(
     seedUseOf(reader, study),

@@ -17,6 +17,8 @@ export interface InputDefinition<Arm extends string = string> {
 export interface PhaseDefinition<Arm extends string = string, Condition extends string = string> {
   /** A seed namespace. By default, the one named like the phase, or the only one. */
   readonly seeds?: string
+  /** Takes only this many of the namespace's seeds, from its first. */
+  readonly firstSeeds?: number
   readonly arms?: readonly Arm[]
   readonly conditions?: readonly Condition[]
   /** One run takes all the seeds, and picks one for each world: a learner that trains on seed after seed. */
