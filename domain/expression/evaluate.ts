@@ -1,4 +1,5 @@
 import { type Interval, mean, tInterval } from '../statistics.ts'
+import { counterpartsOf } from './counterparts.ts'
 import { atLeast, calculate, compare, summarize, type Value } from './operators.ts'
 import {
   episodesOf,
@@ -9,7 +10,7 @@ import {
   selectRows,
   withoutSpareStandIns,
 } from './rows.ts'
-import { childrenOf, type Expression, isTest, partsOf, type Selector } from './syntax.ts'
+import { childrenOf, type Expression, isTest, type Match, partsOf, type Selector } from './syntax.ts'
 
 /** The rows that expressions are asked about, with what is true of them all. */
 export interface Dataset {
@@ -87,6 +88,12 @@ function resultOf(part: Expression, scope: Scope): Result {
       return scope.observer.claim?.(part.name) ?? null
     case 'select':
       return resultOf(part.of, { ...scope, rows: select(scope.dataset, scope.rows, part.selector) })
+    case 'counterpart': {
+      const [{ label, values }] = part.selector as [Match]
+      const rows = scope.dataset.runLabels.has(label) ? scope.rows : episodesOf(scope.rows)
+      const counterparts = counterpartsOf(scope.dataset.rows, rows, { [label]: values[0]! })
+      return counterparts ? resultOf(part.of, { ...scope, rows: counterparts }) : null
+    }
     case 'fallback':
       return resultOf(part.of, { ...scope, fallback: part.value })
     case 'aggregate':
@@ -167,7 +174,7 @@ function readsEpisodes(part: Expression, dataset: Dataset): boolean {
   if (part.kind === 'value') return dataset.episodeMetrics.has(part.name)
   if (part.kind === 'aggregate') return false
   const selectsEpisodes =
-    part.kind === 'select' &&
+    'selector' in part &&
     part.of.kind !== 'aggregate' &&
     part.selector.some(({ label }) => !dataset.runLabels.has(label))
   return selectsEpisodes || childrenOf(part).some((child) => readsEpisodes(child, dataset))

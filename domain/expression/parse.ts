@@ -20,6 +20,7 @@ const SIGNED_NUMBER = /-?\d+(\.\d+)?(e[+-]?\d+)?/iy
 const LEADING_AMOUNT = /\d+(\.\d+)?(?=\s*,)/y
 const NAME = /[\p{L}_][\p{L}\p{M}\p{N}_.]*|`[^`]+`/uy
 const LABEL_VALUE = /[\p{L}\p{M}\p{N}_.+-]+|'[^']*'|"[^"]*"/uy
+const COUNTERPART = new RegExp(`\\[(?=\\s*(${NAME.source})\\s*:=)`, 'uy')
 const DEFAULT_LEVEL = 0.95
 const MOST_TERMS = 1000
 
@@ -87,7 +88,7 @@ class Parser extends Tokens {
       const label = this.name('a label')
       const negated = this.expect(/!=|==?/y, '"=" or "!="') === '!='
       const values: string[] = []
-      do values.push(this.expect(LABEL_VALUE, "a label's value").replace(/^['"]|['"]$/g, ''))
+      do values.push(this.labelValue())
       while (this.take(/\|/y))
       matches.push({ label, values, negated })
     } while (this.take(/,/y))
@@ -147,7 +148,13 @@ class Parser extends Tokens {
     const start = this.at
     let of = this.term()
     for (;;) {
-      if (this.take(/\[/y)) {
+      if (this.take(COUNTERPART)) {
+        const label = this.name('a label')
+        this.take(/:=/y)
+        const selector = [{ label, values: [this.labelValue()], negated: false }]
+        this.expect(/]/y, '"]"')
+        of = this.node(start, { kind: 'counterpart', of, selector })
+      } else if (this.take(/\[/y)) {
         const selector = this.selector()
         this.expect(/]/y, '"," or "]"')
         of = this.node(start, { kind: 'select', of, selector })
@@ -207,6 +214,10 @@ class Parser extends Tokens {
 
   private name(wanted: string): string {
     return this.expect(NAME, wanted).replaceAll('`', '')
+  }
+
+  private labelValue(): string {
+    return this.expect(LABEL_VALUE, "a label's value").replace(/^['"]|['"]$/g, '')
   }
 
   private node(start: number, node: Node): Expression {

@@ -29,6 +29,8 @@ export type Node =
   | { readonly kind: 'value'; readonly name: string }
   | { readonly kind: 'claim'; readonly name: string }
   | { readonly kind: 'select'; readonly of: Expression; readonly selector: Selector }
+  /** `x[arm:=a]`. Its selector holds that one label and value. */
+  | { readonly kind: 'counterpart'; readonly of: Expression; readonly selector: Selector }
   | { readonly kind: 'fallback'; readonly of: Expression; readonly value: number }
   | { readonly kind: 'negate' | 'abs' | 'sqrt' | 'not'; readonly of: Expression }
   | {
@@ -73,7 +75,8 @@ export function partsOf(expression: Expression): Expression[] {
 
 /** Whether it gives true or false, rather than a number. */
 export function isTest(expression: Expression): boolean {
-  if (expression.kind === 'select' || expression.kind === 'fallback') return isTest(expression.of)
+  if (expression.kind === 'select' || expression.kind === 'counterpart' || expression.kind === 'fallback')
+    return isTest(expression.of)
   if (expression.kind === 'aggregate') return ['all', 'any', 'atLeast'].includes(expression.name)
   return ['compare', 'logic', 'not', 'claim'].includes(expression.kind)
 }
