@@ -5,6 +5,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ define(command: C
   demo: () => import('./commands/demo.ts'),
   freeze: () => import('./commands/freeze.ts'),
   run: () => import('./commands/run.ts'),
+  simulate: () => import('./commands/simulate.ts'),
 
   verify: () => import('./commands/verify.ts'),
   replay: () => import('./commands/replay.ts'),
