@@ -46,20 +46,23 @@ export function withPlanOptions(command: Command): Command {
       'replace one of the files (repeatable)',
       collect((path) => path),
     )
+    .option('--from <run>', 'the recorded run to start from, for a study that takes one')
 }
 
 export interface PlanFlags {
   readonly quick?: boolean
   readonly param?: Record<string, unknown>
   readonly file?: Record<string, string>
+  readonly from?: string
 }
 
-export function planOptionsOf({ quick, param, file }: PlanFlags): {
+export function planOptionsOf({ quick, param, file, from }: PlanFlags): {
   quick?: boolean
   params?: Record<string, unknown>
   files?: Record<string, string>
+  from?: string
 } {
-  return { quick, params: param, files: file }
+  return { quick, params: param, files: file, from }
 }
 
 export function parseCount(text: string, least = 0, most = Number.MAX_SAFE_INTEGER): number {

@@ -56,6 +56,9 @@ const Table = onlyFields(
 
 const Tolerance = onlyFields({ absolute: Amount, relative: Amount })
 
+/** The recorded run that a study starts from, with a copy of its lines. */
+const Source = onlyFields({ stream: Text, events: Blob })
+
 /** A plan as it is frozen: every default filled in, and whatever has an order held in a list. */
 export const Plan = onlyFields(
   {
@@ -77,7 +80,7 @@ export const Plan = onlyFields(
     timeoutSeconds: Count,
     quick: Flag,
   },
-  { title: Text },
+  { title: Text, from: Source },
 )
 
 export type Plan = t.TypeOf<typeof Plan>

@@ -22,6 +22,8 @@ export interface Results {
   readonly id: string
   readonly title: string | undefined
   readonly quick: boolean
+  /** The recorded run that it starts from, if any. */
+  readonly from: string | undefined
   readonly runs: Readonly<Record<'planned' | Status, number>>
   /** Nothing until the study is concluded. */
   readonly outcome: Hash | undefined
@@ -54,6 +56,7 @@ export function readResults(
     id,
     title: plan.title,
     quick: plan.quick,
+    from: plan.from?.stream,
     runs: {
       planned: study.runs.length,
       completed: completed.length,

@@ -1,6 +1,7 @@
 // What user code sees of a run. Types only: frozen studies depend on these calls, never on their implementation.
 import type { Cost } from '../events/fields.ts'
 import type { EventName } from '../events/names.ts'
+import type { RunFact } from '../events/types.ts'
 import type { Random } from '../seeds/random.ts'
 
 export interface IntentOptions {
@@ -74,6 +75,9 @@ export interface Run extends Recording {
   finish(options?: { readonly error?: unknown }): Promise<void>
 }
 
+/** An event of a run, with its data decoded. */
+export type RecordedEvent = RunFact & { readonly stream: string; readonly rev: number }
+
 /** What only a world's factory is given. */
 export interface WorldContext<Condition extends string = string, Params = unknown, Args = unknown> {
   readonly seed: bigint
@@ -90,6 +94,8 @@ export interface WorldContext<Condition extends string = string, Params = unknow
   /** Keyed by the seed and the episode's labels, and not by arm or condition: paired runs meet the same draws. */
   readonly random: Random
   file(name: string): Uint8Array
+  /** Every event of the recorded run that the study starts from, where its `seeds` are 'from-run'. */
+  sourceEvents(): RecordedEvent[]
   /** Records a metric that the agent never receives, and that no gate may cite. */
   metric(values: Readonly<Record<string, unknown>>, options?: { readonly step?: number }): void
   /** Adds to the receipt of the step in progress. The agent receives none of it. */

@@ -15,6 +15,7 @@ import type { FrozenCode } from './frozen-code.ts'
 import type { Journal } from './journal.ts'
 import { PlannedRunHandle } from './planned.ts'
 import { RunLog } from './run-log.ts'
+import { sourceEventsOf } from './source.ts'
 import type { Supplies } from './supplies.ts'
 import { Worlds } from './worlds.ts'
 
@@ -106,7 +107,15 @@ async function runStudy(
   const params = (): Plan['params'] => decodeValue(paramsText, supplies) as Plan['params']
 
   const worlds = new Worlds(log, exchange, {
-    setting: { seeds: run.seeds, condition, phase, params: params(), createRandom, file },
+    setting: {
+      seeds: run.seeds,
+      condition,
+      phase,
+      params: params(),
+      createRandom,
+      file,
+      sourceEvents: () => sourceEventsOf(plan, supplies),
+    },
     sealed,
     blind,
     named: study.worlds ?? {},

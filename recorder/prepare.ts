@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs'
 import { scheduleRuns } from '../domain/schedule.ts'
+import { decodeValue } from '../events/decode.ts'
 import { encodeValue } from '../events/encode.ts'
 import { AntelogError, messageOf } from '../events/errors.ts'
 import { formatBytes, LIMITS } from '../events/limits.ts'
@@ -12,6 +13,7 @@ import { builtInNames, findBuiltIn } from './built-ins.ts'
 import { type CompiledStudy, compileStudy } from './compile.ts'
 import { FrozenCode } from './frozen-code.ts'
 import { fieldsOf, frozenPlanOf, mapFields, planError } from './plan-form.ts'
+import { FROM_RUN, readSource, type Source, sourceEventsOf } from './source.ts'
 import type { StudyDefinition } from './study.ts'
 
 /** What makes another plan of the same code. */
@@ -21,6 +23,8 @@ export interface PlanOptions {
   readonly params?: Readonly<Record<string, unknown>>
   /** Replacements for the plan's `files`, as paths from the working folder. */
   readonly files?: Readonly<Record<string, string>>
+  /** The stream of the recorded run that the study starts from, where its `seeds` are 'from-run'. */
+  readonly from?: string
 }
 
 /** The bytes that a conclusion needs for each run beside its name: a hash, quotes, and room for a version. */
@@ -29,17 +33,26 @@ const CONCLUSION_BYTES_PER_RUN = 80
 /** The `study.frozen` of a built-in study's name or of a study's file. It writes nothing. */
 export async function prepareStudy(
   nameOrFile: string,
-  options: PlanOptions = {},
+  options: PlanOptions & { readonly ledger?: string | URL } = {},
 ): Promise<DataOf<'study.frozen'>> {
-  return frozenOf(findBuiltIn(nameOrFile) ?? (await compileFile(nameOrFile)), options)
+  const compiled = findBuiltIn(nameOrFile) ?? (await compileFile(nameOrFile))
+  const study = evaluate(compiled)
+  const frozen = frozenOf(compiled, options, await readSource(study, options.from, options.ledger))
+  checkInputs(study, frozen.plan)
+  return frozen
 }
 
 export function isStudySource(nameOrFile: string): boolean {
   return builtInNames().includes(nameOrFile) || isFile(nameOrFile)
 }
 
-export function frozenOf(compiled: CompiledStudy, options: PlanOptions): DataOf<'study.frozen'> {
-  const { run: _run, worlds: _worlds, quick, ...full } = evaluate(compiled)
+/** With no `source`, a study that needs one gets a stand-in seed, so that the rest of its plan can be checked. */
+export function frozenOf(
+  compiled: CompiledStudy,
+  options: PlanOptions,
+  source: Source = { seeds: ['0'], conditions: [] },
+): DataOf<'study.frozen'> {
+  const { run: _run, worlds: _worlds, check: _check, quick, ...full } = evaluate(compiled)
   if (options.quick && !quick)
     throw planError('quick', 'this study has no quick plan. Add one, or leave out --quick')
   const changes = options.quick ? fieldsOf(quick, ['quick']) : {}
@@ -55,6 +68,7 @@ export function frozenOf(compiled: CompiledStudy, options: PlanOptions): DataOf<
   checkKnown('files', options.files, files)
   const plan = frozenPlanOf({
     ...written,
+    ...(full.seeds === FROM_RUN ? source : {}),
     params: { ...params, ...options.params },
     files,
     quick: options.quick ?? false,
@@ -101,6 +115,18 @@ function checkKnown(field: string, replacements: object | undefined, planned: ob
   const stray = Object.keys(replacements ?? {}).find((name) => !names.includes(name))
   if (stray !== undefined)
     throw planError(formatPath([field, stray]), `the study has only these: ${names.join(', ') || 'none'}`)
+}
+
+function checkInputs(study: StudyDefinition, plan: Plan): void {
+  try {
+    study.check?.({
+      params: decodeValue(encodeValue(plan.params)) as Plan['params'],
+      file: (name) => plan.files[name]!.bytes(),
+      sourceEvents: () => sourceEventsOf(plan),
+    })
+  } catch (error) {
+    throw new AntelogError('bad-input', `${plan.name} refuses its input: ${messageOf(error)}`)
+  }
 }
 
 function checkRecordable(plan: Plan): void {

@@ -17,6 +17,7 @@ export interface Setting {
   /** From the study's frozen code. */
   readonly createRandom: (seed: string, name: string) => Random
   readonly file: (name: string) => Uint8Array
+  readonly sourceEvents: WorldContext['sourceEvents']
 }
 
 export interface Opening {
@@ -32,7 +33,7 @@ export class Simulation {
   private note: Partial<Answer> | undefined
 
   constructor(factory: AnyFactory, setting: Setting, { opened, episode, saved, metric }: Opening) {
-    const { condition, phase, params, file } = setting
+    const { condition, phase, params, file, sourceEvents } = setting
     const seed = setting.seeds[opened.seedIndex ?? 0]!
     this.world = factory({
       seed: BigInt(seed),
@@ -44,6 +45,7 @@ export class Simulation {
       saved,
       random: setting.createRandom(seed, `world${encodeValue(episode)}`),
       file,
+      sourceEvents,
       metric: (values, options) => metric(values, options?.step),
       annotate: ({ cost, executed, privileged }) => {
         if (!this.note)

@@ -1,6 +1,6 @@
 import type { Cost } from '../events/fields.ts'
 import type { Evidence, Tolerance } from '../events/plan.ts'
-import type { StudyRun } from './api.ts'
+import type { StudyRun, WorldContext } from './api.ts'
 
 export type Seed = number | bigint | string
 
@@ -61,8 +61,11 @@ export interface PlanDefinition<
   readonly arms: readonly Arm[]
   /** Hidden from the agent. */
   readonly conditions?: readonly Condition[]
-  /** Disjoint lists by namespace. A plain list is the namespace `heldout`. */
-  readonly seeds: readonly Seed[] | Readonly<Record<string, readonly Seed[]>>
+  /**
+   * Disjoint lists by namespace. A plain list is the namespace `heldout`.
+   * With 'from-run', the seed and the condition are those of the recorded run that `--from` names.
+   */
+  readonly seeds: readonly Seed[] | Readonly<Record<string, readonly Seed[]>> | 'from-run'
   /** The namespaces that are held out. Needed where there are several. */
   readonly heldOut?: readonly string[]
   /** In order. By default there is one phase for each namespace. */
@@ -99,6 +102,8 @@ export interface StudyDefinition<
   readonly quick?: NoInfer<Partial<Omit<PlanDefinition<Arm, Condition, Partial<Params>, PhaseName>, 'name'>>>
   /** World factories by name, so that a referee can host them without running the agent. */
   readonly worlds?: Readonly<Record<string, (context: never) => unknown>>
+  /** Called before the freeze. It throws to refuse params, files or a source run, and then nothing is recorded. */
+  check?(inputs: Pick<WorldContext<string, NoInfer<Params>>, 'params' | 'file' | 'sourceEvents'>): void
   /** Called once for each planned run, in a fresh copy of the module. */
   run(
     run: StudyRun<NoInfer<Arm>, NoInfer<Condition>, NoInfer<Params>, NoInfer<PhaseName>>,

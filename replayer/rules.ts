@@ -4,6 +4,7 @@ import { broken, type Ruling } from '../domain/ruling.ts'
 import { AFTER_FINISH, checkRunEvent, checkRunOrder } from '../domain/run-rules.ts'
 import { evolveRun, initialRun, type RunState, readsData } from '../domain/run-state.ts'
 import { type PlannedRun, phaseOf } from '../domain/schedule.ts'
+import { checkSource } from '../domain/source.ts'
 import { checkStart, lacksInput } from '../domain/start.ts'
 import { decodeValue, type ValueSources } from '../events/decode.ts'
 import { AntelogError } from '../events/errors.ts'
@@ -76,6 +77,11 @@ export class RuleChecker {
       if (id.replace(/\.[1-9]\d*$/, '') !== study.plan.name) {
         enforce(broken('plan', `its plan is named ${study.plan.name}`), piece, 0)
       }
+      enforce(
+        checkSource(study.plan, (stream) => this.planned.get(stream)?.owner.finished.get(stream)),
+        piece,
+        0,
+      )
       const owner = {
         study,
         finished: new Map(),

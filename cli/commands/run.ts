@@ -49,7 +49,7 @@ export function define(command: Command): void {
 }
 
 function record(study: string, options: Flags): Promise<Results> {
-  const isAsFrozen = !options.quick && !options.param && !options.file
+  const isAsFrozen = !options.quick && !options.param && !options.file && !options.from
   if (isAsFrozen && !isStudySource(study) && isFrozen(study, options)) {
     return withWriter(options.ledger, (writer) => recordStudy(writer, study, options))
   }

@@ -38,7 +38,7 @@ export function viewTable({ name, by, columns, rows }: ResultTable): string[] {
   return section(name, table([[...by, ...columns], ...body], by.length))
 }
 
-function summaryOf({ runs, outcome, exposure }: Results): string[][] {
+function summaryOf({ from, runs, outcome, exposure }: Results): string[][] {
   const ended = (['completed', 'exhausted', 'failed'] as const).filter((status) => runs[status] > 0)
   const missing = runs.planned - runs.completed - runs.exhausted - runs.failed
   const parts = [
@@ -49,6 +49,7 @@ function summaryOf({ runs, outcome, exposure }: Results): string[][] {
     ({ study, seeds }) => `${study} had met ${counted(seeds.length, 'held-out seed')}`,
   )
   return [
+    ...(from ? [['from', from]] : []),
     ['runs', `${formatCount(runs.planned)} planned: ${parts.join(', ')}`],
     ['seeds', earlier.length > 0 ? `replication: ${earlier.join(', ')}` : 'first use in this ledger'],
     ['outcome', outcome ?? 'none: the study is not concluded, and supports no claim yet'],
