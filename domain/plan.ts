@@ -14,6 +14,9 @@ export interface PlanFault extends Mismatch {
   readonly rule: number
 }
 
+/** A run's wall time, on its host's word. No replay gives it again, so only tables may read it. */
+export const RUN_SECONDS = 'run.seconds'
+
 type Faults = Generator<PlanFault>
 
 /** What a plan's codec cannot say: that its parts agree with each other. Gives the first fault. */
@@ -152,6 +155,8 @@ function* partFaults(
 ): Faults {
   if (E.isLeft(parsed)) return yield fault(path, parsed.left)
   for (const part of partsOf(parsed.right)) {
+    if (part.kind === 'value' && part.name === RUN_SECONDS && path[0] !== 'tables')
+      yield fault(path, `only a table may read ${RUN_SECONDS}, since a replay cannot check it`)
     if (part.kind === 'claim') yield* unknowns(path, [part.name], claims, 'earlier claim')
     if (part.kind === 'select' || part.kind === 'counterpart')
       yield* selectorFaults(plan, path, part.selector)

@@ -2,11 +2,11 @@ import { type Finding, judgeClaims } from '../domain/claim.ts'
 import { type FinishedRun, outcomeOf } from '../domain/conclusion.ts'
 import type { Exposure } from '../domain/exposure.ts'
 import { datasetOf } from '../domain/expression/evaluate.ts'
-import { rowOf } from '../domain/tally.ts'
 import type { Hash } from '../events/hash.ts'
 import type { Status, Verdict } from '../events/types.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 import { readExposure } from './exposure.ts'
+import { readRunNotes, tableRowsOf } from './run-notes.ts'
 import { FinishedRuns, readStudy, type Study, studyIds } from './study.ts'
 import { computeTable, type ResultTable, tablesOf } from './tables.ts'
 
@@ -43,7 +43,7 @@ export function readResults(
   const { id, plan } = study
   const tallies = finished.map(({ tally }) => tally)
   const isWhole = study.conclusion !== undefined && finished.length === study.runs.length
-  const dataset = datasetOf(tallies.map(rowOf))
+  const dataset = datasetOf(tableRowsOf(reader, plan, tallies))
   const withStatus = (status: Status): string[] =>
     tallies.filter((tally) => tally.status === status).map(({ stream }) => stream)
   const studies = studyIds(reader).map((other) => (other === id ? study : readStudy(reader, other)))
@@ -78,10 +78,6 @@ export function readResults(
 /** A planned run's error may hold a path or a time, so it is noted on its host's stream. */
 export function readFailures(reader: LedgerReader, failed: readonly string[]): Results['failures'] {
   if (failed.length === 0) return []
-  const errors = new Map<string, string | undefined>()
-  for (const stream of reader.chain.streams.keys()) {
-    if (stream.startsWith('host/'))
-      for (const { data } of reader.events(stream, ['run.noted'])) errors.set(data.run, data.error)
-  }
-  return failed.map((run) => ({ run, error: errors.get(run) ?? 'its cause was not noted' }))
+  const notes = readRunNotes(reader)
+  return failed.map((run) => ({ run, error: notes.get(run)?.error ?? 'its cause was not noted' }))
 }

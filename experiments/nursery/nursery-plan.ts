@@ -58,6 +58,7 @@ export const nurseryPlan = {
         'model evaluations': 'sum(spent.modelEvaluations)',
         'from sequences': 'sum(sequenceActions)',
         assisted: 'sum(run.privileged)',
+        seconds: 'sum(run.seconds)',
       },
     },
     'Viability under perturbation': perturbationTable((condition) => `viability[condition=${condition}]`),

@@ -1,0 +1,28 @@
+// What hosts noted about planned runs. It differs between recordings, so it lies outside the runs' own streams.
+import type { Row } from '../domain/expression/rows.ts'
+import { RUN_SECONDS } from '../domain/plan.ts'
+import { type RunTally, rowOf } from '../domain/tally.ts'
+import type { Plan } from '../events/plan.ts'
+import type { DataOf } from '../events/types.ts'
+import type { LedgerReader } from '../ledger/reader.ts'
+
+/** By the run's stream. */
+export function readRunNotes(reader: LedgerReader): Map<string, DataOf<'run.noted'>> {
+  const notes = new Map<string, DataOf<'run.noted'>>()
+  for (const stream of reader.chain.streams.keys()) {
+    if (stream.startsWith('host/'))
+      for (const { data } of reader.events(stream, ['run.noted'])) notes.set(data.run, data)
+  }
+  return notes
+}
+
+/** The runs as rows, with their wall times where one of the plan's tables asks for them. */
+export function tableRowsOf(reader: LedgerReader, plan: Plan, tallies: readonly RunTally[]): Row[] {
+  const isTimed = plan.tables.some(({ columns }) => columns.some(({ value }) => value.includes(RUN_SECONDS)))
+  if (!isTimed) return tallies.map(rowOf)
+  const notes = readRunNotes(reader)
+  return tallies.map((tally) => {
+    const [row, note] = [rowOf(tally), notes.get(tally.stream)]
+    return { ...row, values: new Map(row.values).set(RUN_SECONDS, note ? note.elapsedMs / 1000 : null) }
+  })
+}
