@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { basename } from 'node:path'
 import { sha256 } from '../events/hash.ts'
-import type { Manifest } from '../recorder/built-ins.ts'
+import { type Manifest, studyHash } from '../recorder/built-ins.ts'
 import { compileStudy } from '../recorder/compile.ts'
 import { frozenOf } from '../recorder/prepare.ts'
 
@@ -26,13 +26,15 @@ async function buildStudy(name: string, path: string): Promise<void> {
     writeFileSync(`${folder}/${files[file]}`, bytes)
     return bytes
   }
+  const studies: string[] = []
   for (const quick of [false, true]) {
-    const { plan } = frozenOf({ ...compiled, readFile }, { quick })
+    const { plan } = await frozenOf({ ...compiled, readFile }, { quick })
     if (plan.name !== name) throw new Error(`${path} defines the study ${plan.name}, and not ${name}`)
+    studies.push(studyHash(plan, sha256(compiled.code)))
   }
   writeFileSync(`${folder}/study.js`, compiled.code)
   writeFileSync(
     `${folder}/manifest.json`,
-    JSON.stringify({ sources: compiled.sources, files } satisfies Manifest),
+    JSON.stringify({ sources: compiled.sources, files, studies } satisfies Manifest),
   )
 }

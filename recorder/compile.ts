@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
 import { basename, dirname, resolve } from 'node:path'
 import type { BuildFailure, Message } from 'esbuild'
 import { AntelogError } from '../events/errors.ts'
@@ -11,6 +12,8 @@ export interface CompiledStudy {
   readonly sources: Readonly<Record<string, Hash>>
   /** Reads a file that the plan names. */
   readFile(path: string): Uint8Array
+  /** Loads a package as the study's file would find it. */
+  require(name: string): unknown
 }
 
 /** The same sources give the same bytes wherever they lie: every path is relative to the study's folder. */
@@ -49,7 +52,7 @@ export async function compileStudy(file: string): Promise<CompiledStudy> {
   const sources = Object.fromEntries(
     Object.keys(built.metafile.inputs).map((path) => [path, sha256(readFile(path))]),
   )
-  return { code: built.outputFiles[0]!.text, sources, readFile }
+  return { code: built.outputFiles[0]!.text, sources, readFile, require: createRequire(resolve(file)) }
 }
 
 function compileError(file: string, { location, text }: Message): AntelogError {

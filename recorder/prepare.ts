@@ -1,6 +1,5 @@
 import { existsSync, readFileSync, statSync } from 'node:fs'
 import { scheduleRuns } from '../domain/schedule.ts'
-import { decodeValue } from '../events/decode.ts'
 import { encodeValue } from '../events/encode.ts'
 import { AntelogError, messageOf } from '../events/errors.ts'
 import { formatBytes, LIMITS } from '../events/limits.ts'
@@ -10,10 +9,11 @@ import { formatPath } from '../events/path.ts'
 import type { Plan } from '../events/plan.ts'
 import type { DataOf } from '../events/types.ts'
 import { builtInNames, findBuiltIn } from './built-ins.ts'
+import { checkInputs } from './check-inputs.ts'
 import { type CompiledStudy, compileStudy } from './compile.ts'
 import { FrozenCode } from './frozen-code.ts'
 import { fieldsOf, frozenPlanOf, mapFields, planError } from './plan-form.ts'
-import { FROM_RUN, readSource, type Source, sourceEventsOf } from './source.ts'
+import { FROM_RUN, readSource, type Source } from './source.ts'
 import type { StudyDefinition } from './study.ts'
 
 /** What makes another plan of the same code. */
@@ -36,10 +36,7 @@ export async function prepareStudy(
   options: PlanOptions & { readonly ledger?: string | URL } = {},
 ): Promise<DataOf<'study.frozen'>> {
   const compiled = findBuiltIn(nameOrFile) ?? (await compileFile(nameOrFile))
-  const study = evaluate(compiled)
-  const frozen = frozenOf(compiled, options, await readSource(study, options.from, options.ledger))
-  checkInputs(study, frozen.plan)
-  return frozen
+  return frozenOf(compiled, options, await readSource(evaluate(compiled), options.from, options.ledger))
 }
 
 export function isStudySource(nameOrFile: string): boolean {
@@ -47,12 +44,12 @@ export function isStudySource(nameOrFile: string): boolean {
 }
 
 /** With no `source`, a study that needs one gets a stand-in seed, so that the rest of its plan can be checked. */
-export function frozenOf(
+export async function frozenOf(
   compiled: CompiledStudy,
   options: PlanOptions,
   source: Source = { seeds: ['0'], conditions: [] },
-): DataOf<'study.frozen'> {
-  const { run: _run, worlds: _worlds, check: _check, quick, ...full } = evaluate(compiled)
+): Promise<DataOf<'study.frozen'>> {
+  const { run: _run, worlds: _worlds, check, quick, ...full } = evaluate(compiled)
   if (options.quick && !quick)
     throw planError('quick', 'this study has no quick plan. Add one, or leave out --quick')
   const changes = options.quick ? fieldsOf(quick, ['quick']) : {}
@@ -66,13 +63,15 @@ export function frozenOf(
   )
   checkKnown('params', options.params, params)
   checkKnown('files', options.files, files)
-  const plan = frozenPlanOf({
+  const unchecked = frozenPlanOf({
     ...written,
     ...(full.seeds === FROM_RUN ? source : {}),
     params: { ...params, ...options.params },
     files,
     quick: options.quick ?? false,
   })
+  const lacksSource = full.seeds === FROM_RUN && !source.from
+  const plan = lacksSource ? unchecked : await checkInputs(check, unchecked, compiled)
   checkRecordable(plan)
   return { plan, code: blob(compiled.code), sources: compiled.sources }
 }
@@ -115,18 +114,6 @@ function checkKnown(field: string, replacements: object | undefined, planned: ob
   const stray = Object.keys(replacements ?? {}).find((name) => !names.includes(name))
   if (stray !== undefined)
     throw planError(formatPath([field, stray]), `the study has only these: ${names.join(', ') || 'none'}`)
-}
-
-function checkInputs(study: StudyDefinition, plan: Plan): void {
-  try {
-    study.check?.({
-      params: decodeValue(encodeValue(plan.params)) as Plan['params'],
-      file: (name) => plan.files[name]!.bytes(),
-      sourceEvents: () => sourceEventsOf(plan),
-    })
-  } catch (error) {
-    throw new AntelogError('bad-input', `${plan.name} refuses its input: ${messageOf(error)}`)
-  }
 }
 
 function checkRecordable(plan: Plan): void {

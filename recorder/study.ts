@@ -92,6 +92,21 @@ export interface PlanDefinition<
   readonly timeoutSeconds?: number
 }
 
+export interface Inputs<Params>
+  extends Pick<WorldContext<string, Params>, 'params' | 'file' | 'sourceEvents'> {
+  /** Loads an installed package, such as a native decoder, without freezing it. */
+  require<Module>(name: string): Module
+}
+
+export interface ConvertedInputs<Params> {
+  /** Merged into the plan's. */
+  readonly params?: Partial<Params>
+  /** Frozen in place of all the plan's files. */
+  readonly files?: Readonly<Record<string, Uint8Array>>
+}
+
+type Check<Params, Result> = (inputs: Inputs<Params>) => Result | Promise<Result>
+
 export interface StudyDefinition<
   Arm extends string = string,
   Condition extends string = string,
@@ -102,8 +117,11 @@ export interface StudyDefinition<
   readonly quick?: NoInfer<Partial<Omit<PlanDefinition<Arm, Condition, Partial<Params>, PhaseName>, 'name'>>>
   /** World factories by name, so that a referee can host them without running the agent. */
   readonly worlds?: Readonly<Record<string, (context: never) => unknown>>
-  /** Called before the freeze. It throws to refuse params, files or a source run, and then nothing is recorded. */
-  check?(inputs: Pick<WorldContext<string, NoInfer<Params>>, 'params' | 'file' | 'sourceEvents'>): void
+  /**
+   * Called before the freeze. It throws to refuse params, files or a source run, and then nothing is recorded.
+   * It may return other params and files to freeze.
+   */
+  readonly check?: Check<NoInfer<Params>, void> | Check<NoInfer<Params>, ConvertedInputs<NoInfer<Params>>>
   /** Called once for each planned run, in a fresh copy of the module. */
   run(
     run: StudyRun<NoInfer<Arm>, NoInfer<Condition>, NoInfer<Params>, NoInfer<PhaseName>>,

@@ -1,18 +1,16 @@
-import { encodeValue } from '../events/encode.ts'
 import { AntelogError } from '../events/errors.ts'
-import { sha256 } from '../events/hash.ts'
 import { typeOfLine } from '../events/line.ts'
 import type { DataOf } from '../events/types.ts'
 import { findKey, isSignedBy } from '../ledger/keys.ts'
 import { checkpointText } from '../ledger/note.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 import type { Study } from '../projections/study.ts'
-import { findBuiltIn } from '../recorder/built-ins.ts'
-import { frozenOf } from '../recorder/prepare.ts'
+import { isBuiltIn } from '../recorder/built-ins.ts'
 
 /** Throws unless the study's code may run. `reader` must have checked the log itself, with no cache. */
 export function checkTrusted(reader: LedgerReader, study: Study, allowCode = false): void {
-  if (allowCode || isSealedByThisUser(reader, `study/${study.id}`) || isBuiltIn(study)) return
+  if (allowCode || isSealedByThisUser(reader, `study/${study.id}`) || isBuiltIn(study.plan, study.code.hash))
+    return
   const message = [
     `${study.id} was frozen under another's key, and its code would run with all your rights.`,
     `Read it first ("antelog show ${study.id} --code"). Then pass --allow-code, best in a container.`,
@@ -31,11 +29,4 @@ export function isSealedByThisUser(reader: LedgerReader, stream: string): boolea
     return isSignedBy(key.publicKey, checkpointText(reader.chain.origin, size, root), sig)
   }
   return false
-}
-
-/** The plan must be the built-in one too, since a parameter may name a command. */
-function isBuiltIn({ plan, code }: Study): boolean {
-  const builtIn = findBuiltIn(plan.name)
-  if (!builtIn || sha256(builtIn.code) !== code.hash) return false
-  return encodeValue(frozenOf(builtIn, { quick: plan.quick }).plan) === encodeValue(plan)
 }

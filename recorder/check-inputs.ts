@@ -1,0 +1,47 @@
+import { decodeValue } from '../events/decode.ts'
+import { encodeValue } from '../events/encode.ts'
+import { AntelogError, messageOf } from '../events/errors.ts'
+import { type BlobValue, blob } from '../events/marks.ts'
+import { suggest } from '../events/names.ts'
+import { formatPath } from '../events/path.ts'
+import type { Plan } from '../events/plan.ts'
+import type { CompiledStudy } from './compile.ts'
+import { fieldsOf, mapFields, planError } from './plan-form.ts'
+import { sourceEventsOf } from './source.ts'
+import type { StudyDefinition } from './study.ts'
+
+/** The plan to freeze, once the study's own `check` has accepted or converted its inputs. */
+export async function checkInputs(
+  check: StudyDefinition['check'],
+  plan: Plan,
+  compiled: CompiledStudy,
+): Promise<Plan> {
+  function file(name: string): Uint8Array {
+    if (Object.hasOwn(plan.files, name)) return plan.files[name]!.bytes()
+    throw new Error(`the plan has no file ${JSON.stringify(name)}.${suggest(name, Object.keys(plan.files))}`)
+  }
+
+  const params = decodeValue(encodeValue(plan.params)) as Plan['params']
+  let returned: unknown
+  try {
+    returned = await check?.({
+      params,
+      file,
+      sourceEvents: () => sourceEventsOf(plan),
+      require: <Module>(name: string) => compiled.require(name) as Module,
+    })
+  } catch (error) {
+    throw new AntelogError('bad-input', `${plan.name} refuses its input: ${messageOf(error)}`)
+  }
+  const converted = fieldsOf(returned ?? {}, ['check'])
+  return {
+    ...plan,
+    params: { ...plan.params, ...fieldsOf(converted.params ?? {}, ['check', 'params']) },
+    files: converted.files ? mapFields(converted.files, ['check', 'files'], blobOf) : plan.files,
+  }
+}
+
+function blobOf(bytes: unknown, name: string): BlobValue {
+  if (bytes instanceof Uint8Array) return blob(bytes)
+  throw planError(formatPath(['check', 'files', name]), 'expected a Uint8Array')
+}
