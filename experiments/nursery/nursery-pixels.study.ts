@@ -24,7 +24,7 @@ export default defineStudy({
   conditions: ['familiar', 'changed'],
   seeds: { train: [5000], evaluation: range(8, 6000) },
   heldOut: ['evaluation'],
-  params: { learner: '' } as PixelParams,
+  params: { learner: '', trainingSeasons: TRAINING_SEASONS } as PixelParams,
   files: { learner: 'substitute-learner.mjs' },
   budget: { actions: SEASON_STEPS },
   phases: {
@@ -36,7 +36,7 @@ export default defineStudy({
     evaluate: { seeds: 'evaluation', conditions: ['familiar'], inputs },
     transfer: { seeds: 'evaluation', arms: ['trained'], conditions: ['changed'], inputs },
   },
-  quick: { seeds: { train: [0], evaluation: range(2, 12) } },
+  quick: { seeds: { train: [0], evaluation: range(2, 12) }, params: { trainingSeasons: 2 } },
 
   claims: {
     frozen: {
@@ -89,7 +89,8 @@ async function train(run: Run, learner: Learner): Promise<void> {
   run.metric({ learner: await learner.start(run.random.int(LEARNER_SEEDS), true) })
   const untrained = (await learner.save()).weights
   const parent = run.candidate(untrained)
-  for (const season of range(TRAINING_SEASONS)) await run.episode({ season }, () => watchSeason(run, learner))
+  for (const season of range(run.params.trainingSeasons))
+    await run.episode({ season }, () => watchSeason(run, learner))
 
   const { weights, updates } = await learner.save()
   run.charge({ updates })

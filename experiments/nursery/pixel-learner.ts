@@ -9,6 +9,8 @@ import type { Sight } from './pixel-world.ts'
 export interface PixelParams {
   /** A command line, split at spaces, or a list of its words. Empty for the frozen file `learner`. */
   readonly learner: string | readonly string[]
+  /** The budget allows the protocol's eight at most. */
+  readonly trainingSeasons: number
 }
 
 export interface Saved {
