@@ -12,7 +12,7 @@ const ENTRIES = {
 }
 
 /** Native, or loaded only by those who need them. All else is bundled, which makes the command start sooner. */
-const EXTERNAL = ['esbuild', 'fs-native-extensions']
+const EXTERNAL = ['esbuild', 'fs-native-extensions', 'sharp']
 
 const KIT_CREDIT =
   "// Antelog's kit (MIT): random streams and portable maths. It holds code of stdlib (Apache-2.0) and noble-hashes (MIT)."
