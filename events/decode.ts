@@ -34,10 +34,11 @@ export function hasTags(text: string): boolean {
 /** Turns parsed JSON into the value that it stands for. A malformed tag is an error. */
 export function untag(json: unknown, sources: ValueSources = {}, depth = 0): unknown {
   if (typeof json !== 'object' || json === null) return json
-  if (depth >= LIMITS.nesting) throw malformed(`the value is nested more than ${LIMITS.nesting} levels deep`)
-  if (Array.isArray(json)) return json.map((element) => untag(element, sources, depth + 1))
-  const entries = Object.entries(json)
+  const entries = Array.isArray(json) ? [] : Object.entries(json)
   const tag = entries.find(([key]) => key.startsWith('$') && !key.startsWith('$$'))
+  if (!tag && depth >= LIMITS.nesting)
+    throw malformed(`the value is nested more than ${LIMITS.nesting} levels deep`)
+  if (Array.isArray(json)) return json.map((element) => untag(element, sources, depth + 1))
   if (!tag) {
     const userKey = (key: string): string => (key.startsWith('$') ? key.slice(1) : key)
     return Object.fromEntries(entries.map(([key, field]) => [userKey(key), untag(field, sources, depth + 1)]))

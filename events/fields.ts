@@ -2,6 +2,7 @@ import * as t from 'io-ts'
 import { isHash } from './hash.ts'
 import { LIMITS } from './limits.ts'
 import { type BlobValue, isBlob, isMarked } from './marks.ts'
+import { suggest } from './names.ts'
 
 /** A codec from a guard. Its name completes "expected …" in messages. */
 export function guarded<Value>(name: string, is: (value: unknown) => boolean): t.Type<Value> {
@@ -51,11 +52,11 @@ export function onlyFields<Required extends t.Props, Optional extends t.Props = 
 ): t.Type<Fields<Required, Optional>> {
   const open = fields(required, optional)
   const known = Object.keys({ ...required, ...optional })
-  const NoField = guarded(`no such field (there are ${known.join(', ')})`, () => false)
   const validate: t.Validate<unknown, Fields<Required, Optional>> = (value, at) => {
     const stray = t.UnknownRecord.is(value) && Object.entries(value).find(([key]) => !known.includes(key))
     if (!stray) return open.validate(value, at)
-    return t.failure(stray[1], t.appendContext(at, stray[0], NoField, stray[1]))
+    const cause = `there is no such field.${suggest(stray[0], known) || ` There are ${known.join(', ')}`}`
+    return t.failure(stray[1], t.appendContext(at, stray[0], t.unknown, stray[1]), cause)
   }
   const is = (value: unknown): value is Fields<Required, Optional> => validate(value, [])._tag === 'Right'
   return new t.Type('an object', is, validate, t.identity)

@@ -19,7 +19,7 @@ export function validate<Value>(codec: t.Type<Value, unknown>, value: unknown): 
   )
 }
 
-function describe({ context, value }: t.ValidationError): Mismatch {
+function describe({ context, value, message }: t.ValidationError): Mismatch {
   const path: (string | number)[] = []
   context.slice(1).forEach(({ key, actual }, index) => {
     const holder = context[index]!.actual
@@ -29,7 +29,7 @@ function describe({ context, value }: t.ValidationError): Mismatch {
     path.push(Array.isArray(holder) ? (typeof name === 'string' ? name : Number(key)) : key)
   })
   const expected = context.at(-1)!.type.name
-  return { field: formatPath(path), cause: `expected ${expected}, got ${preview(value)}` }
+  return { field: formatPath(path), cause: message ?? `expected ${expected}, got ${preview(value)}` }
 }
 
 /** A value in a few characters, for a message. */

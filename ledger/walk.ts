@@ -120,7 +120,10 @@ export class Walk {
     const firstSeal = rest.indexOf(SEAL_END)
     // A store that keeps no offsets appends a batch whole or not at all, and so is never interrupted.
     const reachesEnd = this.chain.cursor.offset + rest.length >= this.end.offset
-    return reachesEnd && (firstSeal < 0 || firstSeal + SEAL_END.length === rest.length)
+    if (!reachesEnd || (firstSeal >= 0 && firstSeal + SEAL_END.length < rest.length)) return false
+    // A torn write loses bytes. It cannot repeat an earlier seal.
+    const [batch] = scanChunk({ ...this.chain.cursor, bytes: rest }, false)
+    return (batch?.seal?.size ?? Infinity) >= this.chain.cursor.position
   }
 
   private compareCheckpoint(): void {

@@ -24,6 +24,7 @@ export interface JournalOptions {
 
 /** The bytes of a line beside its data and its stream's name, roughly. */
 const ENVELOPE_BYTES = 120
+const FREE_LOOK = '{"action":null,"observe":true'
 
 /**
  * A run's events: those in the log, and then new ones. Recording, resuming and replaying differ only in
@@ -35,14 +36,16 @@ export class Journal {
   rev = 0
   /** The recorded line at `rev`, while there is one. */
   next: string | undefined
-  /** Actions so far, and how many of the events so far matched only within a tolerance. */
-  steps = 0
+  /** Commits, and probes other than free looks, that matched the record. */
+  actions = 0
+  /** Events that matched only within a tolerance. */
   tolerated = 0
   /** Once set, it is thrown by every call, so that user code cannot catch it and go on. */
   halt: AntelogError | undefined
   divergence: Divergence | undefined
   private readonly recorded: Iterator<Pick<StoredLine, 'line'>>
   private last = ''
+  private steps = 0
   private drafter: Drafter | undefined
 
   constructor(private readonly options: JournalOptions) {
@@ -72,6 +75,7 @@ export class Journal {
     if (next === undefined || dataTextOf(next) !== data || typeOfLine(next) !== type)
       this.compareLoosely(type, data)
     if (type === 'commit') this.steps++
+    if (type === 'commit' || (type === 'probe' && !data.startsWith(FREE_LOOK))) this.actions++
     this.pass()
   }
 

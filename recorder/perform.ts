@@ -37,8 +37,8 @@ export interface Performed {
   readonly outputs: ReadonlyMap<string, number>
   readonly hash: Hash
   readonly events: number
-  /** Commits that were compared with the record. */
-  readonly steps: number
+  /** Commits and paid probes that were compared with the record. */
+  readonly actions: number
   readonly tolerated: number
   readonly playedBack: number
   /** Set where a replay's record ended before the run did. */
@@ -74,7 +74,7 @@ export async function performRun(performance: Performance): Promise<Performed> {
   const isWorldFailure =
     blind && journal.divergence !== undefined && /^\{"data":\{"status":"failed"/.test(journal.next ?? '')
   const { tally, outputs } = log.state
-  const { hash, rev: events, steps, tolerated } = journal
+  const { hash, rev: events, actions, tolerated } = journal
   const divergence = isWorldFailure ? undefined : journal.divergence
   const isCutShort = journal.halt !== undefined && !divergence
   const ownError = error?.startsWith(journal.halt?.message ?? '\0') ? undefined : error
@@ -83,7 +83,7 @@ export async function performRun(performance: Performance): Promise<Performed> {
     outputs,
     hash,
     events,
-    steps,
+    actions,
     tolerated,
     playedBack: exchange.playedBack,
     isCutShort,

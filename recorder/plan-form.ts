@@ -1,6 +1,7 @@
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import { checkPlan } from '../domain/plan.ts'
+import { encodeValue } from '../events/encode.ts'
 import { AntelogError } from '../events/errors.ts'
 import { Cost, Values } from '../events/fields.ts'
 import { formatPath, type Path } from '../events/path.ts'
@@ -36,6 +37,8 @@ export function frozenPlanOf(written: Fields): Plan {
       formatPath(['budget', ...(shared.left.field ? [shared.left.field] : [])]),
       shared.left.cause,
     )
+
+  encodeValue({ params: plan.params })
 
   const conditions = plan.conditions ?? []
   const phases = listOf(

@@ -70,8 +70,8 @@ export async function replayStudy(
   const counts = {
     runs: started.length,
     events: total(({ events }) => events),
-    actions: total(({ steps }) => steps),
-    runsWithoutActions: total(({ steps }) => steps === 0),
+    actions: total(({ actions }) => actions),
+    runsWithoutActions: total(({ actions }) => actions === 0),
     tolerated: total(({ tolerated }) => tolerated),
     playedBack: total(({ playedBack }) => playedBack),
     incompleteRuns: runs.length - started.length + total(({ isCutShort }) => isCutShort),

@@ -19,7 +19,7 @@ export function viewVerification(verification: Verification): string[] {
     [uncertainActions, `${counted(uncertainActions, 'action')} with no known answer, charged as uncertain`],
     [
       tailBytes,
-      `a broken last batch of ${counted(tailBytes, 'byte')}, never acknowledged; the next writer keeps it as a blob and goes on`,
+      `a broken last batch of ${counted(tailBytes, 'byte')} at position ${events}, never acknowledged; the next writer keeps it as a blob and goes on`,
     ],
   ] as const
   return section(`${status.toUpperCase()}: ${origin}`, [

@@ -75,7 +75,11 @@ export function select(dataset: Dataset, rows: readonly Row[], selector: Selecto
 }
 
 export function groupBy(dataset: Dataset, rows: readonly Row[], by: readonly string[]): Group[] {
-  return groupRows(by.some((label) => !dataset.runLabels.has(label)) ? episodesOf(rows) : rows, by)
+  return groupRows(withoutSpareStandIns(rowsToGroup(dataset, rows, by)), by)
+}
+
+function rowsToGroup(dataset: Dataset, rows: readonly Row[], by: readonly string[]): readonly Row[] {
+  return by.some((label) => !dataset.runLabels.has(label)) ? episodesOf(rows) : rows
 }
 
 function resultOf(part: Expression, scope: Scope): Result {
@@ -145,10 +149,24 @@ function combine(part: Extract<Expression, { left: unknown }>, scope: Scope): Re
 function aggregate(part: Extract<Expression, { kind: 'aggregate' }>, scope: Scope): Result {
   const { dataset, observer } = scope
   const rows = part.by.length === 0 && readsEpisodes(part.of, dataset) ? episodesOf(scope.rows) : scope.rows
-  const results = groupBy(dataset, rows, part.by).flatMap(({ labels, rows }) => {
-    const value = resultOf(part.of, { ...scope, rows, group: { ...scope.group, ...labels } })
-    return value === EMPTY ? [] : [{ labels, value }]
-  })
+  const groups = groupRows(rowsToGroup(dataset, rows, part.by), part.by)
+  const resultsOf = (some: readonly Group[]): (Group & { value: Value })[] =>
+    some.flatMap((group) => {
+      const value = resultOf(part.of, {
+        ...scope,
+        rows: group.rows,
+        group: { ...scope.group, ...group.labels },
+      })
+      return value === EMPTY ? [] : [{ ...group, value }]
+    })
+  // A stand-in counts only for a run that gave no result, which is known once the other groups are done.
+  const isStandIn = ({ rows }: Group): boolean => rows.every((row) => row.standsIn)
+  const real = resultsOf(groups.filter((group) => !isStandIn(group)))
+  const standIns = groups.filter(isStandIn)
+  const needed = new Set(
+    standIns.length > 0 ? withoutSpareStandIns([...real, ...standIns].flatMap(({ rows }) => rows)) : [],
+  )
+  const results = [...real, ...resultsOf(standIns.filter(({ rows }) => rows.some((row) => needed.has(row))))]
   const values = results.map(({ value }) => value)
   if (values.length === 0) return EMPTY
   if (part.name === 'count' && !isTest(part.of)) return values.filter((value) => value !== null).length

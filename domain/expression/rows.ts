@@ -57,10 +57,9 @@ export function selectRows(rows: readonly Row[], selector: Selector): readonly R
 
 /** In the order of each group's first row. With no labels, each row is a group. */
 export function groupRows(rows: readonly Row[], by: readonly string[]): Group[] {
-  const kept = withoutSpareStandIns(rows)
-  if (by.length === 0) return kept.map((row) => ({ labels: row.labels, rows: [row] }))
+  if (by.length === 0) return rows.map((row) => ({ labels: row.labels, rows: [row] }))
   const groups = new Map<string, { labels: Labels; rows: Row[] }>()
-  for (const row of kept) {
+  for (const row of rows) {
     const values = by.map((label) => labelOf(row, label) ?? '')
     const key = JSON.stringify(values)
     const group = groups.get(key)
