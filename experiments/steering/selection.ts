@@ -15,13 +15,16 @@ export interface Crop extends Size {
   readonly selection: Rectangle
 }
 
-/** Reads "x,y,width,height". */
-export function parseSelection(text: string): Rectangle {
-  const numbers = /^\s*(-?\d+)[\s,]+(-?\d+)[\s,]+(\d+)[\s,]+(\d+)\s*$/.exec(text)?.slice(1).map(Number)
+/** Reads "x,y,width,height", or a list of the four numbers. */
+export function parseSelection(given: unknown): Rectangle {
+  const numbers = /^\s*(-?\d+)[\s,]+(-?\d+)[\s,]+(\d+)[\s,]+(\d+)\s*$/
+    .exec(String(given))
+    ?.slice(1)
+    .map(Number)
   if (!numbers) {
     throw new AntelogError(
       'bad-input',
-      `the selection ${JSON.stringify(text)} is not a rectangle. ` +
+      `the selection ${JSON.stringify(given)} is not a rectangle. ` +
         'Give x,y,width,height in whole pixels from the top left, such as 40,30,60,50',
     )
   }

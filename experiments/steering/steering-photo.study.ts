@@ -42,7 +42,7 @@ export default defineStudy({
 
   /** Only the crops are frozen. The rest of the photograph and its metadata never enter the ledger. */
   async check({ params, file, require }) {
-    const selection = params.selection === '' ? undefined : parseSelection(String(params.selection))
+    const selection = params.selection === '' ? undefined : parseSelection(params.selection)
     const { provenance, scenes } = await readPhoto(require('sharp'), file('photo'), selection)
     const files = Object.fromEntries(scenes.map(({ original }, index) => [`crop-${index}`, original.pixels]))
     return { params: { photo: provenance }, files }
