@@ -7,6 +7,7 @@ import { buildStudies } from './studies.ts'
 const ENTRIES = {
   index: 'index.ts',
   antelog: 'cli/main.ts',
+  receipt: 'ledger/receipts/index.ts',
   'run-worker': 'recorder/worker.ts',
   'scan-worker': 'ledger/scan-worker.ts',
 }
@@ -56,5 +57,15 @@ const kit = await build({
   banner: { js: KIT_CREDIT },
 })
 
-writeNotices([program.metafile, kit.metafile])
+const receipt = await build({
+  ...common,
+  entryPoints: [ENTRIES.receipt],
+  outfile: 'dist/receipt.browser.js',
+  format: 'esm',
+  platform: 'browser',
+  target: 'es2023',
+  minify: true,
+})
+
+writeNotices([receipt.metafile, program.metafile, kit.metafile])
 await buildStudies()

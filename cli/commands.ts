@@ -11,6 +11,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ define(command: C
   replay: () => import('./commands/replay.ts'),
   audit: () => import('./commands/audit.ts'),
 
+  receipt: () => import('./commands/receipt.ts'),
   checkpoint: () => import('./commands/checkpoint.ts'),
 
   ls: () => import('./commands/ls.ts'),

@@ -13,6 +13,9 @@ export const LIMITS = {
   plannedRuns: 200_000,
   /** Inputs of all the runs of a plan together. */
   plannedInputs: 2_000_000,
+  /** A receipt file holds a commit and its answer, as JSON inside JSON. */
+  receiptBytes: 160 * MEBIBYTE,
+  receiptEvents: 256,
   expressionLength: 10_000,
 } as const
 

@@ -23,7 +23,7 @@ const Label = matching(
 )
 
 /** Decimal text, since a JSON number cannot hold every digit of a 64-bit seed. */
-const Seed = guarded<string>(
+export const Seed = guarded<string>(
   'a whole number from 0 to 2^64 - 1 (above 2^53 - 1, write it as a bigint or in quotes)',
   (value) => typeof value === 'string' && /^(0|[1-9]\d{0,19})$/.test(value) && BigInt(value) < 2n ** 64n,
 )

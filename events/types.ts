@@ -19,7 +19,7 @@ import {
   Text,
   Values,
 } from './fields.ts'
-import { Plan } from './plan.ts'
+import { Plan, Seed } from './plan.ts'
 
 export const FORMAT = 1
 
@@ -47,6 +47,8 @@ export const EVENT_TYPES = {
     clock: fields({ time: Time }),
     'key.added': fields({ key: base64(32), by: KeyId, sig: base64(64) }),
     'tail.recovered': fields({ bytes: Count, tail: Blob }),
+    'blob.withdrawn': fields({ hash: HashHex, reason: Text }),
+    timestamp: fields({ checkpoint: Text, token: Blob }),
   },
   'study/': {
     'study.frozen': fields({ plan: Plan, code: Blob, sources: recordOf(HashHex) }),
@@ -75,6 +77,18 @@ export const EVENT_TYPES = {
     rejection: Decision,
     rollback: fields({ to: Text }, { reason: Text }),
     'run.finished': fields({ status: Status }, { stopped: Flag, error: Failure }),
+  },
+  'referee/': {
+    'referee.committed': fields({ commitment: HashHex, sig: base64(64) }),
+    'referee.revealed': fields({
+      seeds: recordOf(Seed),
+      salt: base64(32),
+      outcome: HashHex,
+      sig: base64(64),
+    }),
+  },
+  'attestation/': {
+    attestation: fields({ of: Count, commit: HashHex, answer: HashHex, key: base64(32), sig: base64(64) }),
   },
   'host/': {
     host: fields({ versions: recordOf(Text) }, { study: Text }),

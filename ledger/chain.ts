@@ -2,13 +2,13 @@ import type { Hash } from '../events/hash.ts'
 import { type Event, parseLine } from '../events/line.ts'
 import { LEDGER_STREAM, studyIdOf } from '../events/names.ts'
 import type { EventType } from '../events/types.ts'
+import { admitKey } from './admission.ts'
 import type { Batch, Piece } from './batch.ts'
 import type { Chunk } from './chunks.ts'
 import { damageAt, errorOfFault } from './damage.ts'
-import { isSignedBy } from './keys.ts'
 import { findBrokenLink, type StreamEnd } from './links.ts'
 import { emptyRange, extendRange, joinRanges, type LeafRange, rootOf } from './merkle.ts'
-import { admissionText, type Checkpoint, checkpointText, keyIdOf, originOf, type Seal } from './note.ts'
+import { type Checkpoint, isSigned, type Seal } from './note.ts'
 import { type Cursor, START } from './store.ts'
 
 /** A stretch of the log that holds some events of a stream, from `rev` on, perhaps among others' events. */
@@ -94,12 +94,6 @@ export function checkLastSeal(chain: Chain): void {
   chain.checkedSize = seal.size
 }
 
-/** Whether an admitted key signed this seal for this ledger. */
-export function isSigned({ keys, origin }: Chain, { key, size, root, sig }: Seal): boolean {
-  const publicKey = keys.get(key)
-  return publicKey !== undefined && isSignedBy(publicKey, checkpointText(origin, size, root), sig)
-}
-
 export function checkpointOf({ origin, seal }: Chain): Checkpoint {
   const { key, root, sig, size } = seal!
   return { origin, size, root, key, sig }
@@ -138,20 +132,8 @@ function acceptPiece(chain: Chain, piece: Piece, chunk: Chunk): void {
   else head.spans.push([piece.rev, position, offset, endOffset])
 }
 
-function acceptLedgerEvent(chain: Chain, { type, data, prev }: Event, position: number): void {
-  if (type === 'clock') chain.clockMs = Date.parse(data.time) || 0
-  if (type === 'ledger.created') {
-    if (data.origin !== originOf(data.key, data.nonce))
-      throw damageAt(0, 'the origin does not follow from the key and the nonce')
-    chain.origin = data.origin
-  } else if (type === 'key.added') {
-    const sponsor = chain.keys.get(data.by)
-    if (!sponsor || !isSignedBy(sponsor, admissionText(chain.origin, prev, data.key), data.sig)) {
-      throw damageAt(position, 'this key.added is not signed by an admitted key')
-    }
-  } else return
-  const id = keyIdOf(chain.origin, data.key)
-  if ((chain.keys.get(id) ?? data.key) !== data.key)
-    throw damageAt(position, `another key already has the id ${id}`)
-  chain.keys.set(id, data.key)
+function acceptLedgerEvent(chain: Chain, event: Event, position: number): void {
+  if (event.type === 'clock') chain.clockMs = Date.parse(event.data.time) || 0
+  const refusal = (event.type === 'ledger.created' || event.type === 'key.added') && admitKey(chain, event)
+  if (refusal) throw damageAt(position, refusal)
 }

@@ -1,5 +1,6 @@
 // Seals as C2SP checkpoints: https://c2sp.org/tlog-checkpoint inside https://c2sp.org/signed-note.
-import { sha256 } from '../events/hash.ts'
+import { bytesToHex, hexToBytes, utf8ToBytes } from '@noble/hashes/utils.js'
+import { base64ToHex, hexToBase64, isSignedBy, sha256 } from '#primitives'
 import type { DataOf } from '../events/types.ts'
 
 export type Seal = DataOf<'seal'>
@@ -8,16 +9,22 @@ export interface Checkpoint extends Seal {
   readonly origin: string
 }
 
-const ED25519 = Buffer.of(1)
+/** The byte that names the signature's algorithm, in hex. */
+const ED25519 = '01'
 const NOTE = /^(\S+)\n(0|[1-9]\d{0,14})\n([A-Za-z0-9+/]{43}=)\n\n— \1 ([A-Za-z0-9+/]{91}=)\n$/
 
 /** The ledger's name. Keys and nonces are in base64. */
 export function originOf(key: string, nonce: string): string {
-  return `antelog/${sha256(Buffer.concat([fromBase64(key), fromBase64(nonce)])).slice(0, 32)}`
+  return `antelog/${sha256(hexToBytes(base64ToHex(key) + base64ToHex(nonce))).slice(0, 32)}`
 }
 
 export function keyIdOf(origin: string, key: string): string {
-  return sha256(Buffer.concat([Buffer.from(`${origin}\n`), ED25519, fromBase64(key)])).slice(0, 8)
+  return sha256(hexToBytes(bytesToHex(utf8ToBytes(`${origin}\n`)) + ED25519 + base64ToHex(key))).slice(0, 8)
+}
+
+/** A public key in the form that other programs for signed notes take. */
+export function verifierKeyOf(origin: string, key: string): string {
+  return `${origin}+${keyIdOf(origin, key)}+${hexToBase64(ED25519 + base64ToHex(key))}`
 }
 
 /** What a seal's `sig` signs. */
@@ -30,26 +37,30 @@ export function admissionText(origin: string, prev: string, key: string): string
   return `antelog/key/1\n${origin}\n${prev}\n${key}\n`
 }
 
+/** Whether an admitted key signed this seal for this ledger. `keys` holds the public keys by id. */
+export function isSigned(
+  { keys, origin }: { readonly keys: ReadonlyMap<string, string>; readonly origin: string },
+  { key, size, root, sig }: Seal,
+): boolean {
+  const publicKey = keys.get(key)
+  return publicKey !== undefined && isSignedBy(publicKey, checkpointText(origin, size, root), sig)
+}
+
 export function formatCheckpoint({ origin, size, root, key, sig }: Checkpoint): string {
-  const signature = Buffer.concat([Buffer.from(key, 'hex'), fromBase64(sig)]).toString('base64')
-  return `${checkpointText(origin, size, root)}\n— ${origin} ${signature}\n`
+  return `${checkpointText(origin, size, root)}\n— ${origin} ${hexToBase64(key + base64ToHex(sig))}\n`
 }
 
 /** Accepts exactly what `formatCheckpoint` writes. It checks no signature. */
 export function parseCheckpoint(note: string): Checkpoint | undefined {
   const [, origin, size, root, signature] = NOTE.exec(note) ?? []
   if (!origin || !root || !signature) return undefined
-  const bytes = fromBase64(signature)
+  const hex = base64ToHex(signature)
   const checkpoint = {
     origin,
     size: Number(size),
     root,
-    key: bytes.toString('hex', 0, 4),
-    sig: bytes.toString('base64', 4),
+    key: hex.slice(0, 8),
+    sig: hexToBase64(hex.slice(8)),
   }
   return formatCheckpoint(checkpoint) === note ? checkpoint : undefined
-}
-
-function fromBase64(text: string): Buffer {
-  return Buffer.from(text, 'base64')
 }

@@ -45,6 +45,8 @@ export interface Store {
   cut(at: Cursor): void
   writeCheckpoint(note: string): void
   writeBlob(hash: Hash, bytes: Uint8Array): void
+  /** Deletes a withdrawn blob's bytes, so that `readBlob` finds it absent. Does nothing if it is. */
+  removeBlob(hash: Hash): void
 
   /** Marks a run as being recorded by a live process, and returns its release. Nothing if another has it. */
   claim(stream: string): (() => void) | undefined

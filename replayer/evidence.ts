@@ -1,20 +1,11 @@
 import type { Finding } from '../domain/claim.ts'
 import type { Evidence } from '../events/plan.ts'
+import { type EvidenceReport, type Judged, notShown, reportOf, shown } from '../ledger/statements.ts'
 import type { Replay } from './replay.ts'
 import type { Answers } from './rules.ts'
 import type { Verification } from './verify.ts'
 
-/** One kind of evidence, with what it means for this ledger. */
-export interface Statement {
-  readonly evidence: string
-  readonly says: string
-}
-
-/** What a check has shown, and what it has not. Every report ends with both. */
-export interface EvidenceReport {
-  readonly shown: readonly Statement[]
-  readonly notShown: readonly Statement[]
-}
+export type { EvidenceReport, Statement } from '../ledger/statements.ts'
 
 export interface Checks {
   /** Absent where the ledger was not verified. */
@@ -25,10 +16,6 @@ export interface Checks {
   readonly unreplayed?: readonly string[]
 }
 
-type Judged = Statement & { readonly isShown: boolean }
-
-const shown = (evidence: string, says: string): Judged => ({ evidence, says, isShown: true })
-const notShown = (evidence: string, says: string): Judged => ({ evidence, says, isShown: false })
 const count = (amount: number): string => amount.toLocaleString('en-US')
 
 export function reportEvidence({
@@ -57,11 +44,7 @@ export function reportEvidence({
     ),
     notShown('never', 'rehearsals outside this ledger, and how the author chose the listed seeds'),
   ]
-  const strip = ({ evidence, says }: Judged): Statement => ({ evidence, says })
-  return {
-    shown: statements.filter(({ isShown }) => isShown).map(strip),
-    notShown: statements.filter(({ isShown }) => !isShown).map(strip),
-  }
+  return reportOf(statements)
 }
 
 /** The evidence that a study has for a claim to rest on. */

@@ -80,6 +80,11 @@ export class Durable {
     })
   }
 
+  remove(path: string): void {
+    this.disk.rmSync(path, { force: true })
+    this.syncFolder(dirname(path))
+  }
+
   makeFolder(path: string, mode?: number): void {
     const first = this.disk.mkdirSync(path, { recursive: true, mode })
     if (first === undefined) return

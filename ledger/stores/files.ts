@@ -143,6 +143,11 @@ export class FileStore implements Store {
     this.durable.syncFolder(dirname(dirname(path)))
   }
 
+  removeBlob(hash: Hash): void {
+    const path = join(this.location, blobPath(hash))
+    if (existsSync(path)) this.durable.remove(path)
+  }
+
   claim(stream: string): (() => void) | undefined {
     const path = join(this.cacheFolder, 'claims', sha256(stream))
     mkdirSync(dirname(path), { recursive: true })
