@@ -53,7 +53,9 @@ function readTag(name: string, body: unknown, sources: ValueSources): unknown {
     case '$num':
       return SPECIAL_NUMBERS.get(body)
     case '$int':
-      return typeof body === 'string' && /^(0|-?[1-9]\d{0,9999})$/.test(body) ? BigInt(body) : undefined
+      return typeof body === 'string' && body.length <= LIMITS.integerDigits && /^(0|-?[1-9]\d*)$/.test(body)
+        ? BigInt(body)
+        : undefined
     case '$blob':
       return isHash(body) ? storedBlob(body, sources) : undefined
     case '$digest':

@@ -2,11 +2,11 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import oracle from 'canonicalize'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { DataChecker } from './check-data.ts'
 import { decodeValue } from './decode.ts'
 import { encodeValue } from './encode.ts'
 import { sha256 } from './hash.ts'
 import { LIMITS } from './limits.ts'
-import { checkData } from './line.ts'
 import { blob, digest, shaped } from './marks.ts'
 
 const VECTORS = new URL('../../shared/vectors/jcs/', import.meta.url)
@@ -14,7 +14,9 @@ const RUNS = { seed: 20270102, numRuns: Number(process.env.FUZZ_RUNS ?? 1000) }
 
 const isAccepted = (json: string) => {
   try {
-    return Boolean(checkData('output', `{"name":"x","value":${json}}`))
+    const bytes = Buffer.from(`{"name":"x","value":${json}}`)
+    new DataChecker(bytes).check('output', 0, bytes.length)
+    return true
   } catch (error: any) {
     if (error.code !== 'damaged') throw error
     return false

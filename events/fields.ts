@@ -34,32 +34,52 @@ export function base64(bytes: number): t.Type<string> {
 export type Fields<Required extends t.Props, Optional extends t.Props> = t.TypeOf<t.TypeC<Required>> &
   t.TypeOf<t.PartialC<Optional>>
 
+/** A codec of an object that tells its fields, so that a reader can check them one by one. */
+export type FieldsCodec<Value> = t.Type<Value> & { readonly required: t.Props; readonly optional: t.Props }
+
 /** An object with required and optional fields, which may have more. */
 export function fields<Required extends t.Props, Optional extends t.Props = Record<never, never>>(
   required: Required,
   optional: Optional = {} as Optional,
-): t.Type<Fields<Required, Optional>> {
-  return t.intersection(
-    [t.type(required, 'an object'), t.partial(optional, 'an object')],
-    'an object',
-  ) as never
+): FieldsCodec<Fields<Required, Optional>> {
+  const both = t.intersection([t.type(required, 'an object'), t.partial(optional, 'an object')], 'an object')
+  const checks = Object.entries({ ...required, ...optional }).map(([name, { is }]) => ({
+    name,
+    is,
+    isRequired: name in required,
+  }))
+  // The same as `both.is` in a plain loop, since every recorded event passes here.
+  const is = (value: unknown): boolean => {
+    if (!t.UnknownRecord.is(value)) return false
+    for (const check of checks) {
+      const field = value[check.name]
+      if (field === undefined ? check.isRequired : !check.is(field)) return false
+    }
+    return true
+  }
+  return Object.assign(new t.Type('an object', is as typeof both.is, both.validate, t.identity), {
+    required,
+    optional,
+  }) as never
 }
 
 /** The same, but an unknown field is an error. `t.strict` would drop it silently. */
 export function onlyFields<Required extends t.Props, Optional extends t.Props = Record<never, never>>(
   required: Required,
   optional: Optional = {} as Optional,
-): t.Type<Fields<Required, Optional>> {
+): FieldsCodec<Fields<Required, Optional>> {
   const open = fields(required, optional)
   const known = Object.keys({ ...required, ...optional })
-  const validate: t.Validate<unknown, Fields<Required, Optional>> = (value, at) => {
-    const stray = t.UnknownRecord.is(value) && Object.entries(value).find(([key]) => !known.includes(key))
+  const strayOf = (value: unknown): [string, unknown] | undefined =>
+    t.UnknownRecord.is(value) ? Object.entries(value).find(([key]) => !known.includes(key)) : undefined
+  const validate: typeof open.validate = (value, at) => {
+    const stray = strayOf(value)
     if (!stray) return open.validate(value, at)
     const cause = `there is no such field.${suggest(stray[0], known) || ` There are ${known.join(', ')}`}`
     return t.failure(stray[1], t.appendContext(at, stray[0], t.unknown, stray[1]), cause)
   }
-  const is = (value: unknown): value is Fields<Required, Optional> => validate(value, [])._tag === 'Right'
-  return new t.Type('an object', is, validate, t.identity)
+  const is = (value: unknown): value is Fields<Required, Optional> => open.is(value) && !strayOf(value)
+  return Object.assign(new t.Type('an object', is, validate, t.identity), { required, optional })
 }
 
 export function listOf<Element extends t.Mixed>(element: Element): t.ReadonlyArrayC<Element> {

@@ -6,6 +6,9 @@ export const LIMITS = {
   eventBytes: 32 * MEBIBYTE,
   /** The lines under one seal. */
   batchBytes: 64 * MEBIBYTE,
+  /** The text of a value of which only the digest is kept. */
+  digestBytes: 256 * MEBIBYTE,
+  integerDigits: 10_000,
   blobBytes: 1024 * MEBIBYTE,
   /** Levels of arrays and objects in an event's data. */
   nesting: 64,

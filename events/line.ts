@@ -1,10 +1,6 @@
-import { isCanonical } from './canonical.ts'
 import { hasTags, untag, type ValueSources } from './decode.ts'
-import { AntelogError, messageOf } from './errors.ts'
 import type { Hash } from './hash.ts'
-import { kindOfStream } from './names.ts'
-import { type EventType, type Fact, FORMAT, lookUpType } from './types.ts'
-import { preview, validate } from './validate.ts'
+import { EVENT_TYPES, type EventType, type Fact } from './types.ts'
 
 export interface Envelope {
   readonly prev: Hash
@@ -14,18 +10,14 @@ export interface Envelope {
 
 export type Event<Type extends EventType = EventType> = Envelope & Fact<Type>
 
-const DATA_START = '{"data":'
-const PREV_START = ',"prev":"'
+// A line is: DATA_START, the data, PREV_START, the hash, REV_START, the rev, and an ending.
+export const DATA_START = '{"data":'
+export const PREV_START = ',"prev":"'
+export const REV_START = '","rev":'
 
-/** `data` is canonical text, and `quotedStream` is the stream's name as a JSON string. */
-export function formatLine(
-  data: string,
-  prev: Hash,
-  rev: number,
-  quotedStream: string,
-  type: string,
-): string {
-  return `{"data":${data},"prev":"${prev}","rev":${rev},"stream":${quotedStream},"type":"${type}"}`
+/** With the newline. */
+export function formatEnding(stream: string, type: string): string {
+  return `,"stream":${JSON.stringify(stream)},"type":"${type}"}\n`
 }
 
 /** Reads a line that is known to be well formed. */
@@ -40,40 +32,16 @@ export function dataTextOf(line: string): string {
   return line.slice(DATA_START.length, line.lastIndexOf(PREV_START))
 }
 
+const TYPES_BY_LENGTH: EventType[][] = []
+for (const type of Object.values(EVENT_TYPES).flatMap(Object.keys)) {
+  TYPES_BY_LENGTH[type.length] = [...(TYPES_BY_LENGTH[type.length] ?? []), type as EventType]
+}
+
+/** It returns the one shared copy of each name, which a `switch` compares by address. */
 export function typeOfLine(line: string): EventType {
-  return line.slice(line.lastIndexOf('"', line.length - 3) + 1, -2) as EventType
-}
-
-/** Checks that this version knows the type, and that it belongs in the stream. Throws with the cause. */
-export function checkType(stream: string, type: string): EventType {
-  const known = lookUpType(type)
-  if (!known) throw unknown(`its type is ${preview(type)}`)
-  if (known.kind === kindOfStream(stream)) return known.type
-  throw new AntelogError('damaged', `a ${type} event does not belong in the stream ${preview(stream)}`)
-}
-
-/** Checks that an event's data is canonical and is what its type holds. Throws with the cause. */
-export function checkData(type: EventType, text: string, sources?: ValueSources): unknown {
-  let data: unknown
-  try {
-    data = JSON.parse(text)
-    if (!isCanonical(text, data))
-      throw new Error('it is not in canonical form (RFC 8785), or is nested too deep')
-    if (hasTags(text)) data = untag(data, sources)
-  } catch (error) {
-    throw new AntelogError('damaged', `its data cannot be read: ${messageOf(error)}`)
-  }
-  const format = type === 'ledger.created' && (data as { format?: unknown } | null)?.format
-  if (typeof format === 'number' && format !== FORMAT) throw unknown(`the ledger is in format ${format}`)
-  const checked = validate(lookUpType(type)!.codec, data)
-  if (checked._tag === 'Right') return data
-  const { field, cause } = checked.left
-  throw new AntelogError('damaged', `${type} has a wrong ${field || 'data'}: ${cause}`, { field })
-}
-
-function unknown(fact: string): AntelogError {
-  return new AntelogError(
-    'unknown-format',
-    `${fact}, which this version of Antelog does not know. Upgrade Antelog`,
-  )
+  const end = line.length - 2
+  let start = end - 1
+  while (start > 0 && line.charCodeAt(start - 1) !== 34) start--
+  for (const type of TYPES_BY_LENGTH[end - start] ?? []) if (line.startsWith(type, start)) return type
+  return line.slice(start, end) as EventType
 }

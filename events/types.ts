@@ -6,6 +6,7 @@ import {
   base64,
   Cost,
   Count,
+  type FieldsCodec,
   Flag,
   fields,
   guarded,
@@ -118,7 +119,8 @@ export type Failure = t.TypeOf<typeof Failure>
 const CODECS = new Map(
   Object.entries(EVENT_TYPES).flatMap(([kind, types]) =>
     Object.entries(types).map(
-      ([type, codec]) => [type, { type: type as EventType, kind, codec: codec as t.Type<unknown> }] as const,
+      ([type, codec]) =>
+        [type, { type: type as EventType, kind, codec: codec as FieldsCodec<unknown> }] as const,
     ),
   ),
 )
@@ -126,6 +128,6 @@ const CODECS = new Map(
 /** The codec of a type and the kind of stream that holds it, or nothing for a type that this version lacks. */
 export function lookUpType(
   type: string,
-): { type: EventType; kind: string; codec: t.Type<unknown> } | undefined {
+): { type: EventType; kind: string; codec: FieldsCodec<unknown> } | undefined {
   return CODECS.get(type)
 }

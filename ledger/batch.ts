@@ -22,6 +22,8 @@ export interface Piece extends Links {
   /** Its bytes within the chunk that holds the batch. */
   readonly start: number
   end: number
+  /** Lets a reader that has no use for the data of that type pass over the piece. */
+  isOfOneType?: boolean
 }
 
 export interface Fault {

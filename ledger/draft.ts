@@ -1,8 +1,9 @@
+import { ByteWriter } from '../events/byte-writer.ts'
 import { type Attachments, encodeValue } from '../events/encode.ts'
 import { AntelogError } from '../events/errors.ts'
 import { type Hash, hashLineAt, NO_HASH } from '../events/hash.ts'
 import { formatBytes, LIMITS } from '../events/limits.ts'
-import { formatLine } from '../events/line.ts'
+import { DATA_START, formatEnding, PREV_START, REV_START } from '../events/line.ts'
 import { MARK } from '../events/marks.ts'
 import type { EventType, Fact } from '../events/types.ts'
 import type { Links } from './batch.ts'
@@ -15,17 +16,16 @@ export interface Draft extends Links {
   readonly blobs: ReadonlyMap<Hash, Uint8Array>
 }
 
-const FIRST_BUFFER_BYTES = 1024
-const NEWLINE = 10
+const BEFORE_DATA = Buffer.from(DATA_START)
+const BEFORE_PREV = Buffer.from(PREV_START)
+const BEFORE_REV = Buffer.from(REV_START)
 
 /** Chains and hashes one stream's events. A stream's hashes do not depend on the rest of the log. */
 export class Drafter {
   /** The size of the draft so far, blobs included. */
   pendingBytes = 0
-  private readonly quotedStream: string
-  // Byte 0 is spare, so that every line has a byte before it for the leaf prefix.
-  private buffer = Buffer.allocUnsafe(FIRST_BUFFER_BYTES)
-  private end = 1
+  private readonly out = new ByteWriter()
+  private readonly endings = new Map<EventType, Uint8Array>()
   private hashes: Hash[] = []
   private blobs = new Map<Hash, Uint8Array>()
   private firstPrev: Hash
@@ -37,8 +37,9 @@ export class Drafter {
     /** The hash of the last event. */
     public prev: Hash,
   ) {
-    this.quotedStream = JSON.stringify(stream)
     this.firstPrev = prev
+    // One spare byte, so that every line has a byte before it for the leaf prefix.
+    this.out.byte(0)
   }
 
   /** Goes on from the stream's end in `chain`. A new stream starts from `prev`. */
@@ -47,21 +48,29 @@ export class Drafter {
     return new Drafter(stream, head?.length ?? 0, head?.hash ?? prev)
   }
 
-  /** `data` is canonical text. */
-  append(type: EventType, data: string, attachments?: Attachments): void {
-    const line = formatLine(data, this.prev, this.rev, this.quotedStream, type)
-    const mostBytes = line.length * 3 > LIMITS.eventBytes ? measure(line) : line.length * 3
-    if (this.end + mostBytes >= this.buffer.length) {
-      const larger = Buffer.allocUnsafe(Math.max(2 * this.buffer.length, this.end + mostBytes + 1))
-      this.buffer.copy(larger, 0, 0, this.end)
-      this.buffer = larger
+  /** `data` is canonical text. Where it throws, nothing is added. */
+  append(type: EventType, data: Uint8Array, attachments?: Attachments): void {
+    const { out } = this
+    const start = out.end
+    out.bytes(BEFORE_DATA)
+    out.bytes(data)
+    out.bytes(BEFORE_PREV)
+    out.ascii(this.prev)
+    out.bytes(BEFORE_REV)
+    out.number(this.rev)
+    out.bytes(this.endings.get(type) ?? this.addEnding(type))
+    const { end } = out
+    out.end = start
+    if (end - start > LIMITS.eventBytes) {
+      throw new AntelogError(
+        'over-limit',
+        `the event is larger than ${formatBytes(LIMITS.eventBytes)}: record its bulk as a blob()`,
+      )
     }
     if (attachments?.size) this.attach(attachments)
-    const length = this.buffer.write(line, this.end)
-    this.prev = hashLineAt(this.buffer, this.end, this.end + length)
-    this.buffer[this.end + length] = NEWLINE
-    this.end += length + 1
-    this.pendingBytes += length + 1
+    out.end = end
+    this.prev = hashLineAt(out.buffer, start, end - 1)
+    this.pendingBytes += end - start
     this.hashes.push(this.prev)
     this.lastType = type
     this.rev++
@@ -69,21 +78,37 @@ export class Drafter {
 
   record({ type, data }: Fact): this {
     const attachments: Attachments = new Map()
-    this.append(type, encodeValue(data, attachments), attachments)
+    this.append(type, Buffer.from(encodeValue(data, attachments)), attachments)
     return this
   }
 
   /** The events since the last call, of which there must be one. */
   take(): Draft {
-    const { stream, hashes, blobs } = this
-    const bytes = new Uint8Array(this.buffer.subarray(1, this.end))
-    const links = { stream, rev: this.rev - hashes.length, prev: this.firstPrev, count: hashes.length }
-    this.firstPrev = this.prev
-    this.end = 1
+    const { stream, hashes, blobs, out, prev: hash, firstPrev: prev, lastType: type } = this
+    const bytes = Buffer.from(out.buffer.subarray(1, out.end))
+    this.firstPrev = hash
     this.pendingBytes = 0
     this.hashes = []
     this.blobs = new Map()
-    return { ...links, hash: this.prev, type: this.lastType, bytes, hashes, blobs }
+    out.truncate(0)
+    out.byte(0)
+    return {
+      stream,
+      rev: this.rev - hashes.length,
+      prev,
+      count: hashes.length,
+      hash,
+      type,
+      bytes,
+      hashes,
+      blobs,
+    }
+  }
+
+  private addEnding(type: EventType): Uint8Array {
+    const ending = Buffer.from(formatEnding(this.stream, type))
+    this.endings.set(type, ending)
+    return ending
   }
 
   private attach(attachments: Attachments): void {
@@ -99,13 +124,4 @@ export class Drafter {
 /** One event, as the next of its stream. */
 export function draftEvent(chain: Chain, stream: string, fact: Fact, prev?: Hash): Draft {
   return Drafter.after(chain, stream, prev).record(fact).take()
-}
-
-function measure(line: string): number {
-  const bytes = Buffer.byteLength(line)
-  if (bytes <= LIMITS.eventBytes) return bytes
-  throw new AntelogError(
-    'over-limit',
-    `the event is larger than ${formatBytes(LIMITS.eventBytes)}: record its bulk as a blob()`,
-  )
 }

@@ -1,12 +1,20 @@
 import { type Hash, sha256 } from '../events/hash.ts'
 
 const node = Buffer.alloc(65, 1)
+const DIGITS = Uint8Array.from({ length: 128 }, (_, code) => Number.parseInt(String.fromCharCode(code), 16))
 
 /** An interior node's hash (RFC 6962, section 2.1). */
 export function hashChildren(left: Hash, right: Hash): Hash {
-  node.write(left, 1, 'hex')
-  node.write(right, 33, 'hex')
+  // A loop is twice as fast as `Buffer.write` for so few bytes.
+  for (let at = 0; at < 32; at++) {
+    node[1 + at] = byteAt(left, 2 * at)
+    node[33 + at] = byteAt(right, 2 * at)
+  }
   return sha256(node)
+}
+
+function byteAt(hex: Hash, at: number): number {
+  return (DIGITS[hex.charCodeAt(at)]! << 4) | DIGITS[hex.charCodeAt(at + 1)]!
 }
 
 /**
@@ -29,8 +37,9 @@ export function emptyRange(start = 0): LeafRange {
 export function extendRange(range: LeafRange, hash: Hash, width = 1): void {
   const { hashes, widths } = range
   range.end += width
-  let [top, topWidth] = [hash, width]
-  while (widths[widths.length - 1] === topWidth && range.end % (2 * topWidth) === 0) {
+  let top = hash
+  let topWidth = width
+  while (widths.length > 0 && widths[widths.length - 1] === topWidth && range.end % (2 * topWidth) === 0) {
     top = hashChildren(hashes.pop()!, top)
     topWidth += widths.pop()!
   }

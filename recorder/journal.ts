@@ -22,6 +22,14 @@ export interface JournalOptions {
   readonly onEvent?: () => void
 }
 
+/** An event's canonical data, valid only during the call that it is passed to. */
+export interface Encoded {
+  readonly bytes: Uint8Array
+  /** The same, where the caller has it as text already. */
+  readonly text: string | undefined
+  readonly attachments: Attachments
+}
+
 /** The bytes of a line beside its data and its stream's name, roughly. */
 const ENVELOPE_BYTES = 120
 const FREE_LOOK = '{"action":null,"observe":true'
@@ -59,19 +67,20 @@ export class Journal {
     return this.drafter?.prev ?? hashLine(this.last)
   }
 
-  /** Compares the event with the record, or writes it where the record has ended. `data` is canonical text. */
-  append(type: EventType, data: string, attachments: Attachments): void {
+  /** Compares the event with the record, or writes it where the record has ended. */
+  append(type: EventType, { bytes, text, attachments }: Encoded): void {
     if (this.halt) throw this.halt
     this.options.onEvent?.()
     const { next } = this
     const { outbox } = this.options
     if (next === undefined && outbox) {
       this.drafter ??= new Drafter(this.stream, this.rev, this.hash)
-      outbox.admit(this.drafter, data.length + this.stream.length + ENVELOPE_BYTES)
-      this.drafter.append(type, data, attachments)
+      outbox.admit(this.drafter, bytes.length + this.stream.length + ENVELOPE_BYTES)
+      this.drafter.append(type, bytes, attachments)
       this.rev++
       return
     }
+    const data = text ?? Buffer.from(bytes).toString()
     if (next === undefined || dataTextOf(next) !== data || typeOfLine(next) !== type)
       this.compareLoosely(type, data)
     if (type === 'commit') this.steps++

@@ -3,19 +3,22 @@ import type { IsCandidate } from '../domain/incumbent.ts'
 import type { Ruling } from '../domain/ruling.ts'
 import { AFTER_FINISH, checkRunEvent } from '../domain/run-rules.ts'
 import { evolveRun, type RunState } from '../domain/run-state.ts'
+import { ByteWriter } from '../events/byte-writer.ts'
 import { decodeValue, type ValueSources } from '../events/decode.ts'
-import { type Attachments, encodeValue } from '../events/encode.ts'
+import { type Attachments, writeValue } from '../events/encode.ts'
 import { AntelogError } from '../events/errors.ts'
 import { dataTextOf, typeOfLine } from '../events/line.ts'
 import { type EventName, formatEventName } from '../events/names.ts'
 import { type DataOf, lookUpType, type RunEventType, type RunFact } from '../events/types.ts'
 import { validate } from '../events/validate.ts'
-import type { Journal } from './journal.ts'
+import type { Encoded, Journal } from './journal.ts'
 
 /** What a run can ask of the rest of its ledger. */
 export interface Surroundings extends ValueSources {
   readonly isCandidate: IsCandidate
 }
+
+const scratch = new ByteWriter()
 
 /** The one way in which an event enters a run: encoded, checked by the domain's rules, journaled, applied. */
 export class RunLog {
@@ -36,12 +39,30 @@ export class RunLog {
    * all see just what a reader of the log will.
    */
   record<Type extends RunEventType>(type: Type, given: DataOf<Type>): DataOf<Type> {
-    const { journal, state } = this
+    const { journal } = this
     if (journal.halt) throw journal.halt
     if (this.attachments.size > 0) this.attachments = new Map()
     const { attachments } = this
-    const text = encodeValue(given, attachments)
-    const data = state.planned ? decodeValue(text, { attachments }) : given
+    const start = scratch.end
+    try {
+      writeValue(scratch, given, attachments)
+      const { buffer, end } = scratch
+      const text =
+        this.state.planned || journal.next !== undefined ? buffer.toString('utf8', start, end) : undefined
+      const data = this.state.planned ? (decodeValue(text!, { attachments }) as DataOf<Type>) : given
+      this.enter(type, data, {
+        bytes: new Uint8Array(buffer.buffer, buffer.byteOffset + start, end - start),
+        text,
+        attachments,
+      })
+      return data
+    } finally {
+      scratch.truncate(start)
+    }
+  }
+
+  private enter(type: RunEventType, data: unknown, encoded: Encoded): void {
+    const { journal, state } = this
     const checked = validate(lookUpType(type)!.codec, data)
     if (E.isLeft(checked)) {
       throw new AntelogError('bad-value', `${checked.left.field}: ${checked.left.cause}`, {
@@ -51,12 +72,11 @@ export class RunLog {
     const fact = { type, data } as RunFact
     const { rev, next } = journal
     this.enforce(type, checkRunEvent(state, fact, rev, this.surroundings.isCandidate))
-    journal.append(type, text, attachments)
+    journal.append(type, encoded)
     evolveRun(state, fact, rev)
     if (next !== undefined) this.onAdvance()
     // Stopping here and not at the next call keeps a replay out of the hang that stopped the recording.
     if (journal.halt) throw journal.halt
-    return data as DataOf<Type>
   }
 
   /** The same, returning the event's name. */

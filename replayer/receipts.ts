@@ -1,6 +1,7 @@
 // Receipt files as the library and the command offer them.
+
+import { checkType } from '../events/check-data.ts'
 import { AntelogError } from '../events/errors.ts'
-import { checkType } from '../events/line.ts'
 import { type EventName, parseEventName } from '../events/names.ts'
 import { checkpointOf } from '../ledger/chain.ts'
 import { findCheckpoint } from '../ledger/handed.ts'

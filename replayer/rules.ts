@@ -59,8 +59,7 @@ export class RuleChecker {
 
   visit(batch: Batch, chunk: Chunk): void {
     for (const piece of batch.pieces) {
-      if (piece.stream.startsWith('run/'))
-        this.visitRun(piece, batch, chunk.bytes.toString('utf8', piece.start, piece.end))
+      if (piece.stream.startsWith('run/')) this.visitRun(piece, batch, chunk)
       else if (piece.stream.startsWith('study/'))
         this.visitStudy(piece, chunk.bytes.toString('utf8', piece.start, piece.end - 1))
     }
@@ -96,16 +95,22 @@ export class RuleChecker {
     }
   }
 
-  private visitRun(piece: Piece, batch: Batch, text: string): void {
+  private visitRun(piece: Piece, batch: Batch, chunk: Chunk): void {
     const run = piece.rev === 0 ? this.begin(piece) : this.open.get(piece.stream)
     if (!run) return enforce(AFTER_FINISH, piece, 0)
     if (run.batch !== batch) Object.assign(run, { batch, sealedRevs: piece.rev })
     const { state } = run
+    // Events that change no state get the same ruling one after another.
+    if (piece.isOfOneType && !readsData(state, piece.type as RunEventType)) {
+      return enforce(checkRunOrder(state, piece.type as RunEventType, piece.rev), piece, 0)
+    }
+    const text = chunk.bytes.toString('utf8', piece.start, piece.end)
     for (let index = 0, start = 0; index < piece.count; index++) {
       const end = text.indexOf('\n', start)
       const line = text.slice(start, end)
       start = end + 1
-      const [type, rev] = [typeOfLine(line) as RunEventType, piece.rev + index]
+      const type = typeOfLine(line) as RunEventType
+      const rev = piece.rev + index
       if (!readsData(state, type)) {
         enforce(checkRunOrder(state, type, rev), piece, index)
         continue

@@ -112,7 +112,7 @@ function parseEvent(line: string): Event | undefined {
     const { data, rev, stream, type } = event
     const sizes = Object.entries(BASE64_FIELDS.get(type) ?? {})
     const isEvent =
-      isCanonical(line, event) &&
+      isCanonical(line) &&
       Object.keys(event).join() === 'data,prev,rev,stream,type' &&
       Number.isSafeInteger(rev) &&
       typeof stream === 'string' &&
