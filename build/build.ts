@@ -39,6 +39,8 @@ const program = await build({
   platform: 'node',
   splitting: true,
   external: EXTERNAL,
+  // Their ES modules can be pruned, and are called with no getter in between.
+  alias: { 'fp-ts/lib': 'fp-ts/es6', 'io-ts': 'io-ts/es6/index.js' },
   // Bundled CommonJS libraries require Node's own modules.
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
