@@ -1,4 +1,4 @@
-import tQuantile from '@stdlib/stats-base-dists-t-quantile'
+import { cos, sin } from '../seeds/maths.ts'
 
 export interface Interval {
   readonly n: number
@@ -23,6 +23,29 @@ export function tInterval(numbers: readonly number[], level: number): Interval |
   if (n < 2) return undefined
   const centre = mean(numbers)
   const variance = sum(numbers.map((number) => (number - centre) * (number - centre))) / (n - 1)
-  const margin = tQuantile((1 + level) / 2, n - 1) * Math.sqrt(variance / n)
+  const margin = criticalT(level, n - 1) * Math.sqrt(variance / n)
   return { n, level, mean: centre, lower: centre - margin, upper: centre + margin }
+}
+
+/** The `t` for which Student's distribution holds `level` between `-t` and `t`, by bisection in portable arithmetic. */
+export function criticalT(level: number, freedom: number): number {
+  let [low, high] = [0, Math.PI / 2]
+  for (let angle = high / 2; angle > low && angle < high; angle = (low + high) / 2) {
+    if (massWithin(angle, freedom) < level) low = angle
+    else high = angle
+  }
+  return (Math.sqrt(freedom) * sin(high)) / cos(high)
+}
+
+/** Abramowitz and Stegun 26.7.3 and 26.7.4, where `angle` is `atan(t / sqrt(freedom))`. */
+function massWithin(angle: number, freedom: number): number {
+  const cosine = cos(angle)
+  const isOdd = freedom % 2 === 1
+  let term = isOdd ? cosine : 1
+  let series = 0
+  for (let power = freedom % 2; power < freedom - 1; power += 2) {
+    series += term
+    term *= (cosine * cosine * (power + 1)) / (power + 2)
+  }
+  return isOdd ? (2 / Math.PI) * (angle + sin(angle) * series) : sin(angle) * series
 }
