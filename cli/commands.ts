@@ -17,4 +17,10 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ define(command: C
   ls: () => import('./commands/ls.ts'),
   show: () => import('./commands/show.ts'),
   log: () => import('./commands/log.ts'),
+  metrics: () => import('./commands/metrics.ts'),
+  budgets: () => import('./commands/budgets.ts'),
+  lineage: () => import('./commands/lineage.ts'),
+  exposure: () => import('./commands/exposure.ts'),
+  diff: () => import('./commands/diff.ts'),
+  export: () => import('./commands/export.ts'),
 }

@@ -72,6 +72,13 @@ export function parseCount(text: string, least = 0, most = Number.MAX_SAFE_INTEG
   )
 }
 
+/** `a,b` or `a, b`. */
+export function parseList(text: string): string[] {
+  const names = text.split(',').map((name) => name.trim())
+  if (names.includes('')) throw new InvalidArgumentError('Expected names with commas between them.')
+  return names
+}
+
 function collect(parse: (text: string) => unknown): (pair: string, earlier?: object) => object {
   return (pair, earlier) => {
     const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? []

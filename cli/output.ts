@@ -1,9 +1,9 @@
 import { once } from 'node:events'
-import { encodeValue } from '../events/encode.ts'
-import { isMarked } from '../events/marks.ts'
+import { toJson } from '../events/json.ts'
 
 // Control characters, and those that reorder text. A recorded name must never steer the reader's terminal.
 const UNPRINTABLE = /(?!\n)[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu
+const LONGEST_INLINE_LIST = 100
 const WRITE_CHARACTERS = 64 * 1024
 
 export function printable(text: string): string {
@@ -28,9 +28,8 @@ export function printError(text: string): void {
   process.stderr.write(`${printable(text)}\n`)
 }
 
-/** Values that JSON cannot hold are tagged as they are in the log. */
 export function printJson(value: unknown): void {
-  process.stdout.write(`${printable(JSON.stringify(value, tagged, 2))}\n`)
+  process.stdout.write(`${printable(toJson(value, 2))}\n`)
 }
 
 /** Prints any number of lines in bounded memory. */
@@ -45,6 +44,30 @@ export async function printEach(lines: Iterable<string>): Promise<void> {
   process.stdout.write(text)
 }
 
+/** JSON that may be longer than a string can be: each element of the answer's lists is one line. */
+export function printJsonInParts(answer: object): Promise<void> {
+  return printEach(jsonLines(answer, '', '', ''))
+}
+
+/** It goes no deeper than the answer's own objects, whose keys need no tags. */
+function* jsonLines(value: unknown, margin: string, key: string, comma: string): Generator<string> {
+  const depth = margin.length / 2
+  const isLong = (part: unknown): boolean => Array.isArray(part) && part.length > LONGEST_INLINE_LIST
+  const isSplit = Array.isArray(value)
+    ? depth <= 3 && (isLong(value) || (depth === 1 && value.length > 0))
+    : depth === 0 || (depth <= 2 && value instanceof Object && Object.values(value).some(isLong))
+  if (!isSplit) return yield `${margin}${key}${toJson(value)}${comma}`
+  const isList = Array.isArray(value)
+  const names = isList ? [] : Object.keys(value as object)
+  const parts = isList ? value : Object.values(value as object)
+  yield `${margin}${key}${isList ? '[' : '{'}`
+  for (const [index, part] of parts.entries()) {
+    const name = isList ? '' : `${JSON.stringify(names[index])}: `
+    yield* jsonLines(part ?? null, `${margin}  `, name, index + 1 < parts.length ? ',' : '')
+  }
+  yield `${margin}${isList ? ']' : '}'}${comma}`
+}
+
 /** Prints the result as JSON or through `view`, as the user asked. */
 export function printResult<Result>(
   { json }: { readonly json?: boolean },
@@ -53,14 +76,4 @@ export function printResult<Result>(
 ): void {
   if (json) printJson(result)
   else print(...view(result))
-}
-
-function tagged(this: Record<string, unknown>, key: string, value: unknown): unknown {
-  const given = this[key]
-  const isSpecialNumber = typeof given === 'number' && (!Number.isFinite(given) || Object.is(given, -0))
-  if (isSpecialNumber || typeof given === 'bigint' || isMarked(given) || ArrayBuffer.isView(given))
-    return JSON.parse(encodeValue(given))
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value
-  const entries: [string, unknown][] = value instanceof Map ? [...value] : Object.entries(value)
-  return Object.fromEntries(entries.map(([name, field]) => [name.startsWith('$') ? `$${name}` : name, field]))
 }

@@ -1,11 +1,31 @@
+import { existsSync, readFileSync } from 'node:fs'
+import type { Command } from 'commander'
 import { LedgerReader } from '../ledger/reader.ts'
 import { withStore } from '../ledger/stores/open.ts'
+import { readerAsOf } from '../projections/as-of.ts'
+import { CachedReader } from '../projections/cache/reader.ts'
 import type { CommonOptions } from './options.ts'
+
+export interface ReadingOptions extends CommonOptions {
+  readonly asOf?: string
+}
+
+export function withAsOf(command: Command): Command {
+  return command.option(
+    '--as-of <moment>',
+    "answer as of a position, an event's name, or a checkpoint's file",
+  )
+}
 
 /** Opens the ledger for a query, which never changes the log. */
 export function withReader<Result>(
-  { ledger }: CommonOptions,
-  query: (reader: LedgerReader) => Result | Promise<Result>,
+  { ledger, asOf }: ReadingOptions,
+  query: (reader: CachedReader) => Result | Promise<Result>,
 ): Promise<Result> {
-  return withStore(ledger, (store) => query(LedgerReader.open(store)))
+  return withStore(ledger, (store) => {
+    const reader = LedgerReader.open(store)
+    if (asOf === undefined) return query(CachedReader.over(reader))
+    const isFile = !/^\d+$/.test(asOf) && existsSync(asOf)
+    return query(readerAsOf(reader, isFile ? readFileSync(asOf, 'utf8') : asOf))
+  })
 }

@@ -38,7 +38,7 @@ export interface Finding {
 const MOST_EXAMPLES = 12
 
 /** Each claim's verdict with its working. `runs` are in plan order, which fixes the order of every sum. */
-export function judgeClaims(plan: Plan, runs: readonly RunTally[]): Finding[] {
+export function judgeClaims(plan: Pick<Plan, 'claims'>, runs: readonly RunTally[]): Finding[] {
   const dataset = datasetOf(runs.map(rowOf))
   const findings = new Map<string, Finding>()
   for (const claim of plan.claims) findings.set(claim.name, judgeClaim(claim, dataset, findings))

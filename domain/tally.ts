@@ -23,7 +23,7 @@ export function emptyTally(labels: Labels): Tally {
   return { labels: { ...labels }, metrics: new Map(), spent: new Map(), counts, status: 'unfinished' }
 }
 
-export function tallyCost(tally: Tally, cost: Cost): void {
+export function tallyCost(tally: Pick<Tally, 'spent'>, cost: Cost): void {
   for (const unit in cost) tally.spent.set(unit, (tally.spent.get(unit) ?? 0) + cost[unit]!)
 }
 

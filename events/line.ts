@@ -32,6 +32,11 @@ export function dataTextOf(line: string): string {
   return line.slice(DATA_START.length, line.lastIndexOf(PREV_START))
 }
 
+/** A well-formed line's envelope, with its data left unread. */
+export function envelopeOf(line: string): Envelope {
+  return JSON.parse(`{${line.slice(line.lastIndexOf(PREV_START) + 1)}`)
+}
+
 const TYPES_BY_LENGTH: EventType[][] = []
 for (const type of Object.values(EVENT_TYPES).flatMap(Object.keys)) {
   TYPES_BY_LENGTH[type.length] = [...(TYPES_BY_LENGTH[type.length] ?? []), type as EventType]

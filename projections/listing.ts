@@ -1,6 +1,7 @@
 import type { Exposure } from '../domain/exposure.ts'
 import type { Hash } from '../events/hash.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
+import type { CachedReader } from './cache/reader.ts'
 import { readExposure } from './exposure.ts'
 import type { Version } from './results.ts'
 import { isFinished, readStudy, type Study, studyIds } from './study.ts'
@@ -26,7 +27,11 @@ export interface Listing {
   readonly runs: readonly RunListing[]
 }
 
-export function listLedger(reader: LedgerReader): Listing {
+export function listLedger(reader: CachedReader): Listing {
+  return reader.cache.remember('listing', reader.chain.cursor.position, () => listAfresh(reader))
+}
+
+function listAfresh(reader: LedgerReader): Listing {
   const { origin, cursor, streams } = reader.chain
   const studies = studyIds(reader).map((id) => readStudy(reader, id))
   const exploratory = [...streams].filter(

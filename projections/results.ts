@@ -3,12 +3,15 @@ import { type FinishedRun, outcomeOf } from '../domain/conclusion.ts'
 import type { Exposure } from '../domain/exposure.ts'
 import { datasetOf } from '../domain/expression/evaluate.ts'
 import type { Hash } from '../events/hash.ts'
+import { type EventName, formatEventName, studyStream } from '../events/names.ts'
 import type { Status, Verdict } from '../events/types.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
+import type { CachedReader } from './cache/reader.ts'
 import { readExposure } from './exposure.ts'
-import { readRunNotes, tableRowsOf } from './run-notes.ts'
-import { FinishedRuns, readStudy, type Study, studyIds } from './study.ts'
-import { computeTable, type ResultTable, tablesOf } from './tables.ts'
+import { readRunNotes, rowsOf } from './run-notes.ts'
+import { finishedRunOf, isFinished, readStudy, type Study, studyIds } from './study.ts'
+import { computeTable, expressionsOf, type ResultTable, tablesOf } from './tables.ts'
+import { readRecords } from './tallies.ts'
 
 export interface Version {
   readonly id: string
@@ -20,6 +23,8 @@ export interface Version {
 /** What a study found. Every figure is computed from its runs' events, and none is read from its conclusion. */
 export interface Results {
   readonly id: string
+  /** Its freeze, and its conclusion, which names every run by its last hash. */
+  readonly events: readonly EventName[]
   readonly title: string | undefined
   readonly quick: boolean
   /** The recorded run that it starts from, if any. */
@@ -35,15 +40,29 @@ export interface Results {
   readonly limits: readonly string[]
 }
 
-export function readResults(
-  reader: LedgerReader,
-  study: Study,
-  finished: readonly FinishedRun[] = new FinishedRuns(reader, study).all(),
+/** For a query. `finished` saves the folding, where the caller has the runs at hand. */
+export function readCachedResults(
+  reader: CachedReader,
+  id: string,
+  finished?: readonly FinishedRun[],
 ): Results {
+  return reader.cache.remember(`results ${id}`, reader.chain.cursor.position, () => {
+    const study = readStudy(reader, id)
+    return readResults(reader, study, finished ?? readFinished(reader, study))
+  })
+}
+
+function readFinished(reader: CachedReader, { runs }: Study): FinishedRun[] {
+  const streams = runs.map(({ stream }) => stream).filter((stream) => isFinished(reader, stream))
+  return readRecords(reader, streams).map(({ run }) => finishedRunOf(run, reader.head(run.tally.stream).hash))
+}
+
+/** `finished` is in plan order. */
+export function readResults(reader: LedgerReader, study: Study, finished: readonly FinishedRun[]): Results {
   const { id, plan } = study
   const tallies = finished.map(({ tally }) => tally)
   const isWhole = study.conclusion !== undefined && finished.length === study.runs.length
-  const dataset = datasetOf(tableRowsOf(reader, plan, tallies))
+  const dataset = datasetOf(rowsOf(reader, tallies, expressionsOf(plan.tables)))
   const withStatus = (status: Status): string[] =>
     tallies.filter((tally) => tally.status === status).map(({ stream }) => stream)
   const studies = studyIds(reader).map((other) => (other === id ? study : readStudy(reader, other)))
@@ -54,6 +73,7 @@ export function readResults(
   ]
   return {
     id,
+    events: (study.conclusion ? [0, 1] : [0]).map((rev) => formatEventName(studyStream(id), rev)),
     title: plan.title,
     quick: plan.quick,
     from: plan.from?.stream,

@@ -2,7 +2,6 @@
 import type { Row } from '../domain/expression/rows.ts'
 import { RUN_SECONDS } from '../domain/plan.ts'
 import { type RunTally, rowOf } from '../domain/tally.ts'
-import type { Plan } from '../events/plan.ts'
 import type { DataOf } from '../events/types.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 
@@ -16,10 +15,13 @@ export function readRunNotes(reader: LedgerReader): Map<string, DataOf<'run.note
   return notes
 }
 
-/** The runs as rows, with their wall times where one of the plan's tables asks for them. */
-export function tableRowsOf(reader: LedgerReader, plan: Plan, tallies: readonly RunTally[]): Row[] {
-  const isTimed = plan.tables.some(({ columns }) => columns.some(({ value }) => value.includes(RUN_SECONDS)))
-  if (!isTimed) return tallies.map(rowOf)
+/** The runs as rows, with their wall times where one of `expressions` asks for them. */
+export function rowsOf(
+  reader: LedgerReader,
+  tallies: readonly RunTally[],
+  expressions: readonly string[],
+): Row[] {
+  if (!expressions.some((text) => text.includes(RUN_SECONDS))) return tallies.map(rowOf)
   const notes = readRunNotes(reader)
   return tallies.map((tally) => {
     const [row, note] = [rowOf(tally), notes.get(tally.stream)]

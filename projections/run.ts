@@ -1,47 +1,57 @@
-import { evolveRun, initialRun } from '../domain/run-state.ts'
+import type { Labels } from '../domain/expression/rows.ts'
 import type { Tally } from '../domain/tally.ts'
+import type { Cost } from '../events/fields.ts'
 import type { Hash } from '../events/hash.ts'
 import { type EventName, formatEventName } from '../events/names.ts'
-import type { RunFact } from '../events/types.ts'
-import type { LedgerReader } from '../ledger/reader.ts'
+import type { CachedReader } from './cache/reader.ts'
 import { readFailures } from './results.ts'
+import { readRecords } from './tallies.ts'
 
-export interface RunSummary extends Pick<Tally, 'status' | 'spent' | 'counts'> {
+export interface RunSummary extends Pick<Tally, 'status' | 'counts'> {
   readonly stream: string
   /** Nothing for an exploratory run. */
   readonly study: string | undefined
-  readonly labels: Readonly<Record<string, unknown>>
+  readonly labels: Labels
   readonly events: number
+  /** Its last event, and that event's hash. */
+  readonly last: EventName
   readonly hash: Hash
   readonly error: string | undefined
+  readonly spent: Cost
   readonly episodes: number
   /** Commits with no receipt, which are charged as uncertain. */
   readonly open: readonly EventName[]
   /** The last value of each, outside episodes. */
-  readonly metrics: ReadonlyMap<string, { readonly value: number | null; readonly event: EventName }>
-  readonly outputs: ReadonlyMap<string, EventName>
-  readonly incumbents: ReadonlyMap<string, EventName | undefined>
+  readonly metrics: Readonly<Record<string, { readonly value: number | null; readonly event: EventName }>>
+  /** The metrics that its episodes record. */
+  readonly episodeMetrics: readonly string[]
+  readonly outputs: Readonly<Record<string, EventName>>
+  readonly incumbents: Readonly<Record<string, EventName | null>>
 }
 
-export function summarizeRun(reader: LedgerReader, stream: string): RunSummary {
+export function summarizeRun(reader: CachedReader, stream: string): RunSummary {
   const { study, length, hash } = reader.head(stream)
-  const state = initialRun(stream, undefined, true)
-  let labels: RunSummary['labels'] = {}
-  let error: string | undefined
-  for (const event of reader.events(stream)) {
-    evolveRun(state, event as RunFact, event.rev)
-    if (event.type === 'run.started') labels = event.data.labels ?? {}
-    if (event.type === 'run.finished') error = event.data.error?.message
-  }
-  const { status, spent, counts, metrics } = state.tally
-  const nameOf = (rev: number): EventName => formatEventName(stream, rev)
-  return {
-    ...{ stream, study, labels, status, events: length, hash, spent, counts },
-    error: study && status === 'failed' ? readFailures(reader, [stream])[0]!.error : error,
-    episodes: state.episodeCount,
-    open: [...state.open.keys()].map(nameOf),
-    metrics: new Map([...metrics].map(([name, { value, rev }]) => [name, { value, event: nameOf(rev) }])),
-    outputs: new Map([...state.outputs].map(([name, rev]) => [name, nameOf(rev)])),
-    incumbents: new Map([...state.lineages.incumbents].map(([lineage, { id }]) => [lineage, id])),
-  }
+  return reader.cache.remember(`summary ${stream}`, length, () => {
+    const { run, error } = readRecords(reader, [stream])[0]!
+    const { labels, status, spent, counts, metrics, episodes } = run.tally
+    const nameOf = (rev: number): EventName => formatEventName(stream, rev)
+    return {
+      ...{ stream, study, labels, status, events: length, last: nameOf(length - 1), hash, counts },
+      error: study && status === 'failed' ? readFailures(reader, [stream])[0]!.error : error,
+      spent: Object.fromEntries(spent),
+      episodes: run.episodeCount,
+      open: [...run.open.keys()].map(nameOf),
+      metrics: mapValues(metrics, ({ value, rev }) => ({ value, event: nameOf(rev) })),
+      episodeMetrics: [...new Set(episodes.flatMap((episode) => [...episode.metrics.keys()]))],
+      outputs: mapValues(run.outputs, nameOf),
+      incumbents: mapValues(run.lineages.incumbents, ({ id }) => id ?? null),
+    }
+  })
+}
+
+function mapValues<From, To>(
+  map: ReadonlyMap<string, From>,
+  change: (value: From) => To,
+): Record<string, To> {
+  return Object.fromEntries([...map].map(([key, value]) => [key, change(value)]))
 }

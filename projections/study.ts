@@ -25,15 +25,27 @@ export function studyIds(reader: LedgerReader): string[] {
 }
 
 export function readStudy(reader: LedgerReader, id: string): Study {
+  const hash = freezeOf(reader, id)
+  const [frozen, concluded] = reader.events(studyStream(id))
+  const conclusion = concluded?.data as Study['conclusion']
+  return { ...studyOf(id, frozen!.data as DataOf<'study.frozen'>, hash, frozen!.position), conclusion }
+}
+
+/** The plan alone, which spares scheduling its runs and reading its conclusion. */
+export function readPlan(reader: LedgerReader, id: string): Study['plan'] {
+  freezeOf(reader, id)
+  const [frozen] = reader.events(studyStream(id), ['study.frozen'])
+  return frozen!.data.plan
+}
+
+function freezeOf(reader: LedgerReader, id: string): Hash {
   const [hash] = [...reader.chain.freezes].find(([, frozen]) => frozen === id) ?? []
   if (!hash)
     throw new AntelogError(
       'not-found',
       `there is no study ${JSON.stringify(id)}.${suggest(id, studyIds(reader))}`,
     )
-  const [frozen, concluded] = reader.events(studyStream(id))
-  const conclusion = concluded?.data as Study['conclusion']
-  return { ...studyOf(id, frozen!.data as DataOf<'study.frozen'>, hash, frozen!.position), conclusion }
+  return hash
 }
 
 /** Throws where the frozen plan does not agree with itself. */

@@ -1,5 +1,5 @@
 import * as E from 'fp-ts/lib/Either.js'
-import { type Dataset, evaluate, groupBy, select } from '../domain/expression/evaluate.ts'
+import { type Dataset, evaluate, groupBy, type Observer, select } from '../domain/expression/evaluate.ts'
 import type { Value } from '../domain/expression/operators.ts'
 import { parseChecked, parseSelector } from '../domain/expression/parse.ts'
 import type { Labels } from '../domain/expression/rows.ts'
@@ -16,14 +16,29 @@ export interface ResultTable {
 
 const MOST_DEFAULT_COLUMNS = 8
 
-export function computeTable({ name, by, where, columns }: Table, dataset: Dataset): ResultTable {
+export function computeTable(
+  { name, by, where, columns }: Table,
+  dataset: Dataset,
+  observe?: (row: number, column: number) => Observer,
+): ResultTable {
   const selector = where === undefined ? [] : E.getOrElseW(() => [])(parseSelector(where))
   const expressions = columns.map(({ value }) => parseChecked(value))
-  const rows = groupBy(dataset, select(dataset, dataset.rows, selector), by).map(({ labels, rows }) => ({
+  const rows = groupBy(dataset, select(dataset, dataset.rows, selector), by).map(({ labels, rows }, row) => ({
     labels,
-    values: expressions.map((expression) => evaluate(expression, dataset, {}, rows) ?? null),
+    values: expressions.map(
+      (expression, column) => evaluate(expression, dataset, observe?.(row, column), rows) ?? null,
+    ),
   }))
   return { name, by, columns: columns.map(({ name }) => name), rows }
+}
+
+export function expressionsOf(tables: readonly Table[]): string[] {
+  return tables.flatMap(({ columns }) => columns.map(({ value }) => value))
+}
+
+/** The labels that tell a plan's runs apart, but for the seed. */
+export function groupsOf({ phases, conditions }: Plan): string[] {
+  return [...(phases.length > 1 ? ['phase'] : []), ...(conditions.length > 0 ? ['condition'] : []), 'arm']
 }
 
 /** The plan's tables, or else the means of the first few metrics and units. */
@@ -34,11 +49,7 @@ export function tablesOf(plan: Plan, runs: readonly RunTally[]): readonly Table[
     for (const tally of [run, ...run.episodes]) for (const name of tally.metrics.keys()) names.add(name)
   for (const run of runs) for (const [unit, count] of run.spent) if (count > 0) names.add(`spent.${unit}`)
   const columns = [...names].filter((name) => /^[^`]{1,200}$/.test(name)).slice(0, MOST_DEFAULT_COLUMNS)
-  const by = [
-    ...(plan.phases.length > 1 ? ['phase'] : []),
-    ...(plan.conditions.length > 0 ? ['condition'] : []),
-    'arm',
-  ]
+  const by = groupsOf(plan)
   return columns.length === 0
     ? []
     : [{ name: 'Means', by, columns: columns.map((name) => ({ name, value: `\`${name}\`` })) }]

@@ -3,7 +3,8 @@ import type { PlannedRun } from '../domain/schedule.ts'
 import { studyStream } from '../events/names.ts'
 import { draftEvent } from '../ledger/draft.ts'
 import type { LedgerWriter } from '../ledger/writer.ts'
-import { type Results, readResults } from '../projections/results.ts'
+import { CachedReader } from '../projections/cache/reader.ts'
+import { type Results, readCachedResults } from '../projections/results.ts'
 import { FinishedRuns, isFinished, readStudy, type Study } from '../projections/study.ts'
 import { defaultWorkers } from './pool.ts'
 import { Scheduler } from './scheduler.ts'
@@ -39,7 +40,9 @@ export async function recordStudy(
     await new Scheduler(writer, study, finished, missing).run(options.workers ?? defaultWorkers(), report)
   }
   if (!study.conclusion) concludeIfWhole(writer, study, finished)
-  return readResults(writer, readStudy(writer, id), finished.all())
+  // The cache may give what is printed. What is written never rests on it.
+  const isSettled = study.conclusion && missing.length === 0
+  return readCachedResults(CachedReader.over(writer), id, isSettled ? undefined : finished.all())
 }
 
 function concludeIfWhole(writer: LedgerWriter, study: Study, finished: FinishedRuns): void {

@@ -1,65 +1,51 @@
-import type { Command } from 'commander'
-import { AntelogError } from '../../events/errors.ts'
-import { typeOfLine } from '../../events/line.ts'
-import { studyStream, suggest } from '../../events/names.ts'
-import { EVENT_TYPES, lookUpType } from '../../events/types.ts'
+import { type Command, Option } from 'commander'
 import type { StoredLine } from '../../ledger/lines.ts'
-import type { LedgerReader } from '../../ledger/reader.ts'
-import { findTarget } from '../../projections/find.ts'
-import { onCall, parseCount } from '../options.ts'
+import { findTarget, isPattern } from '../../projections/find.ts'
+import { followLog, readLog } from '../../projections/log.ts'
+import { onCall, parseCount, parseList } from '../options.ts'
 import { printEach } from '../output.ts'
-import { withReader } from '../reading.ts'
+import { withAsOf, withReader } from '../reading.ts'
 import { lineAsJson, viewLine } from '../views/events.ts'
 
 interface Flags {
   readonly type?: readonly string[]
+  readonly from?: number
   readonly limit?: number
+  readonly follow?: boolean
 }
 
 export function define(command: Command): void {
-  command
+  withAsOf(command)
     .summary('print events in order')
     .description(
-      'Print the events of the log or of one stream. With --json, each is one line of JSON: the stored line with its position.',
+      'Print the events of the log or of some streams. With --json, each is one line of JSON: the stored line with its position.',
     )
-    .argument('[stream]', 'such as run/tuning or study/forage')
-    .option('--type <types>', 'only these types, such as commit,receipt', parseTypes)
+    .argument('[stream]', "such as run/tuning, study/forage or 'run/forage/*'")
+    .option('--type <types>', 'only these types, such as commit,receipt', (text) =>
+      parseList(text.toLowerCase()),
+    )
+    .option('--from <position>', 'begin at this position', (text) => parseCount(text))
     .option('--limit <count>', 'stop after this many', (text) => parseCount(text))
-  onCall<Flags>(command, ([name], options) =>
-    withReader(options, (reader) =>
-      printEach(selected(linesOf(reader, name), options, options.json ? lineAsJson : viewLine)),
-    ),
-  )
-}
-
-function linesOf(reader: LedgerReader, name: string | undefined): Iterable<StoredLine> {
-  if (name === undefined) return reader.log()
-  const target = findTarget(reader, name)
-  if (target.kind === 'event') return [reader.event(target.name)]
-  return reader.lines(target.kind === 'study' ? studyStream(target.id) : target.stream)
-}
-
-function* selected(
-  lines: Iterable<StoredLine>,
-  { type, limit = Infinity }: Flags,
-  view: (line: StoredLine) => string,
-): Generator<string> {
-  let count = 0
-  for (const stored of lines) {
-    if (count >= limit) return
-    if (type && !type.includes(typeOfLine(stored.line))) continue
-    count++
-    yield view(stored)
-  }
-}
-
-function parseTypes(text: string): string[] {
-  const types = text.split(',').map((type) => type.trim().toLowerCase())
-  const stray = types.find((type) => !lookUpType(type))
-  if (stray === undefined) return types
-  const known = Object.values(EVENT_TYPES).flatMap(Object.keys)
-  throw new AntelogError(
-    'bad-input',
-    `there is no event type ${JSON.stringify(stray)}.${suggest(stray, known)}`,
+    .addOption(new Option('-f, --follow', 'go on printing events as they are sealed').conflicts('asOf'))
+  onCall<Flags>(command, ([streams], { type: types, from, limit = Infinity, follow, ...options }) =>
+    withReader(options, async (reader) => {
+      const view = options.json ? lineAsJson : viewLine
+      let left = limit
+      function* viewAll(lines: Iterable<StoredLine>): Generator<string> {
+        for (const line of lines) {
+          if (left === 0) return
+          left--
+          yield view(line)
+        }
+      }
+      const target =
+        streams === undefined || isPattern(reader, streams) ? undefined : findTarget(reader, streams)
+      if (target?.kind === 'event') return printEach(viewAll([reader.event(target.name)]))
+      const query = { streams, types, from }
+      for await (const lines of follow ? followLog(reader, query) : [readLog(reader, query)]) {
+        await printEach(viewAll(lines))
+        if (left === 0) return
+      }
+    }),
   )
 }

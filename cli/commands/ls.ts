@@ -3,12 +3,12 @@ import { listLedger, listRuns, type RunListing } from '../../projections/listing
 import { readStudy } from '../../projections/study.ts'
 import { onCall } from '../options.ts'
 import { printResult } from '../output.ts'
-import { withReader } from '../reading.ts'
+import { withAsOf, withReader } from '../reading.ts'
 import { counted, formatCount, section, table } from '../views/format.ts'
 import { describeVerdicts } from '../views/results.ts'
 
 export function define(command: Command): void {
-  command
+  withAsOf(command)
     .summary('list studies and runs')
     .description("List the ledger's studies and exploratory runs, or the planned runs of one study.")
     .argument('[study]', "a study's id")

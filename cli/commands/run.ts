@@ -1,7 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander'
+import { studyStream } from '../../events/names.ts'
 import { LedgerReader } from '../../ledger/reader.ts'
 import { openStore } from '../../ledger/stores/open.ts'
-import type { Results } from '../../projections/results.ts'
+import { CachedReader } from '../../projections/cache/reader.ts'
+import { type Results, readCachedResults } from '../../projections/results.ts'
 import { readStudy, studyIds } from '../../projections/study.ts'
 import { builtInNames } from '../../recorder/built-ins.ts'
 import { isStudySource } from '../../recorder/prepare.ts'
@@ -48,12 +50,27 @@ export function define(command: Command): void {
   })
 }
 
-function record(study: string, options: Flags): Promise<Results> {
+async function record(study: string, options: Flags): Promise<Results> {
   const isAsFrozen = !options.quick && !options.param && !options.file && !options.from
-  if (isAsFrozen && !isStudySource(study) && isFrozen(study, options)) {
-    return withWriter(options.ledger, (writer) => recordStudy(writer, study, options))
+  if (isAsFrozen && !isStudySource(study)) {
+    const concluded = resultsIfConcluded(study, options)
+    if (concluded) return concluded
+    if (isFrozen(study, options))
+      return withWriter(options.ledger, (writer) => recordStudy(writer, study, options))
   }
   return runStudy(study, { ...options, ...planOptionsOf(options) })
+}
+
+/** A concluded study runs no code and writes nothing, so this is a query. */
+function resultsIfConcluded(id: string, { ledger }: Flags): Results | undefined {
+  const store = openStore(ledger)
+  try {
+    const reader = store.exists() && CachedReader.over(LedgerReader.open(store))
+    const isConcluded = reader && reader.chain.streams.get(studyStream(id))?.type === 'study.concluded'
+    return isConcluded ? readCachedResults(reader, id) : undefined
+  } finally {
+    store.close()
+  }
 }
 
 /** Code that comes from the ledger, and not from the user's own file, must be trusted first. */

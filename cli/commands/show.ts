@@ -3,15 +3,14 @@ import { AntelogError } from '../../events/errors.ts'
 import { hashLine } from '../../events/hash.ts'
 import { dataTextOf } from '../../events/line.ts'
 import { formatEventName } from '../../events/names.ts'
-import { preview } from '../../events/validate.ts'
-import type { LedgerReader } from '../../ledger/reader.ts'
-import { findTarget } from '../../projections/find.ts'
-import { readResults } from '../../projections/results.ts'
+import type { CachedReader } from '../../projections/cache/reader.ts'
+import { findRun, findTarget } from '../../projections/find.ts'
+import { readCachedResults } from '../../projections/results.ts'
 import { type RunSummary, summarizeRun } from '../../projections/run.ts'
 import { readStudy } from '../../projections/study.ts'
 import { type CommonOptions, onCall } from '../options.ts'
 import { printable, printJson, printResult } from '../output.ts'
-import { withReader } from '../reading.ts'
+import { withAsOf, withReader } from '../reading.ts'
 import { firstOf, formatCount, formatNumber, section, table } from '../views/format.ts'
 import { viewResults } from '../views/results.ts'
 
@@ -21,7 +20,7 @@ interface Flags extends CommonOptions {
 }
 
 export function define(command: Command): void {
-  command
+  withAsOf(command)
     .summary('show a study, a run or an event')
     .description("Show a study's results, a run's summary, or one event whole.")
     .argument('<name>', 'such as forage, run/tuning or run/tuning@3')
@@ -34,23 +33,21 @@ export function define(command: Command): void {
       if (options.plan || options.code)
         throw new AntelogError('bad-input', `--plan and --code are for a study, and ${name} is not one`)
       if (target.kind === 'event') return showEvent(reader, target.name, options)
-      if (!target.stream.startsWith('run/'))
-        throw new AntelogError('bad-input', `${name} is not a run. Read it with "antelog log ${name}"`)
-      printResult(options, summarizeRun(reader, target.stream), viewRun)
+      printResult(options, summarizeRun(reader, findRun(reader, target.stream)), viewRun)
     }),
   )
 }
 
-function showStudy(reader: LedgerReader, id: string, options: Flags): void {
+function showStudy(reader: CachedReader, id: string, options: Flags): void {
+  if (!options.plan && !options.code) return printResult(options, readCachedResults(reader, id), viewResults)
   const study = readStudy(reader, id)
   if (options.plan) return printJson(study.plan)
-  if (!options.code) return printResult(options, readResults(reader, study), viewResults)
   const code = Buffer.from(study.code.bytes()).toString()
   if (options.json) printJson({ hash: study.code.hash, sources: study.sources, code })
   else process.stdout.write(process.stdout.isTTY ? printable(code) : code)
 }
 
-function showEvent(reader: LedgerReader, name: string, options: Flags): void {
+function showEvent(reader: CachedReader, name: string, options: Flags): void {
   const { line, position, stream, rev, type, prev, data } = reader.event(name)
   const event = {
     name: formatEventName(stream, rev),
@@ -78,10 +75,7 @@ function showEvent(reader: LedgerReader, name: string, options: Flags): void {
 function viewRun(run: RunSummary): string[][] {
   const facts = [
     ['study', run.study ?? 'none: it is exploratory, and supports no claim'],
-    ...Object.entries(run.labels).map(([label, value]) => [
-      label,
-      typeof value === 'string' ? value : preview(value),
-    ]),
+    ...Object.entries(run.labels),
     ...Object.entries({ events: run.events, episodes: run.episodes, ...run.counts }).flatMap(
       ([what, count]) => (count > 0 ? [[what, formatCount(count)]] : []),
     ),
@@ -93,16 +87,21 @@ function viewRun(run: RunSummary): string[][] {
     section(
       'Spent',
       table(
-        [...run.spent].map(([unit, count]) => [unit, formatCount(count)]),
+        Object.entries(run.spent).map(([unit, count]) => [unit, formatCount(count)]),
         1,
       ),
     ),
     section('Unanswered, and charged as uncertain', firstOf(run.open, 10)),
     section(
       'Last metrics',
-      table([...run.metrics].map(([name, { value, event }]) => [name, formatNumber(value), event])),
+      table(
+        Object.entries(run.metrics).map(([name, { value, event }]) => [name, formatNumber(value), event]),
+      ),
     ),
-    section('Outputs', table([...run.outputs])),
-    section('Incumbents', table([...run.incumbents].map(([lineage, id]) => [lineage, id ?? 'none']))),
+    section('Outputs', table(Object.entries(run.outputs))),
+    section(
+      'Incumbents',
+      table(Object.entries(run.incumbents).map(([lineage, id]) => [lineage, id ?? 'none'])),
+    ),
   ]
 }

@@ -1,4 +1,4 @@
-import { dataTextOf, typeOfLine } from '../../events/line.ts'
+import { dataTextOf, envelopeOf, typeOfLine } from '../../events/line.ts'
 import { formatEventName } from '../../events/names.ts'
 import type { StoredLine } from '../../ledger/lines.ts'
 
@@ -7,7 +7,7 @@ const LONGEST_DATA = 160
 /** One line of the log for a person: position, name, type and the start of the data. */
 export function viewLine({ position, line }: StoredLine): string {
   const data = dataTextOf(line)
-  const { stream, rev } = JSON.parse(`{${line.slice('{"data":,'.length + data.length)}`)
+  const { stream, rev } = envelopeOf(line)
   const shown = data.length > LONGEST_DATA ? `${data.slice(0, LONGEST_DATA - 1).toWellFormed()}…` : data
   return `${String(position).padStart(6)}  ${formatEventName(stream, rev)}  ${typeOfLine(line)}  ${shown}`
 }

@@ -1,5 +1,7 @@
 import { type Comparison, type Contrast, describeLabels, type Finding } from '../../domain/claim.ts'
+import type { Exposure } from '../../domain/exposure.ts'
 import type { Labels } from '../../domain/expression/rows.ts'
+import type { Check } from '../../domain/gate.ts'
 import type { Results, Version } from '../../projections/results.ts'
 import type { ResultTable } from '../../projections/tables.ts'
 import { counted, firstOf, formatCount, formatNumber, indent, section, table } from './format.ts'
@@ -45,15 +47,17 @@ function summaryOf({ from, runs, outcome, exposure }: Results): string[][] {
     ...ended.map((status) => `${formatCount(runs[status])} ${status}`),
     ...(missing > 0 ? [`${formatCount(missing)} still to finish`] : []),
   ]
-  const earlier = exposure.earlier.map(
-    ({ study, seeds }) => `${study} had met ${counted(seeds.length, 'held-out seed')}`,
-  )
   return [
     ...(from ? [['from', from]] : []),
     ['runs', `${formatCount(runs.planned)} planned: ${parts.join(', ')}`],
-    ['seeds', earlier.length > 0 ? `replication: ${earlier.join(', ')}` : 'first use in this ledger'],
+    ['seeds', describeExposure(exposure)],
     ['outcome', outcome ?? 'none: the study is not concluded, and supports no claim yet'],
   ]
+}
+
+export function describeExposure({ earlier }: Exposure): string {
+  const met = earlier.map(({ study, seeds }) => `${study} had met ${counted(seeds.length, 'held-out seed')}`)
+  return met.length > 0 ? `replication: ${met.join(', ')}` : 'first use in this ledger'
 }
 
 function viewFinding({
@@ -79,11 +83,20 @@ function viewFinding({
   ])
 }
 
-function viewComparison({ test, total, held, examples }: Comparison): string[] {
-  const sides = ({ left, right }: Comparison['examples'][number]): string =>
-    `${formatNumber(left)} against ${formatNumber(right)}`
-  const word = (holds: boolean | null): string => (holds === null ? 'unknown' : holds ? 'holds' : 'fails')
-  if (total === 1) return [`${word(examples[0]!.holds)}: ${test}  (${sides(examples[0]!)})`]
+export function viewCheck(check: Check): string {
+  return `${word(check.holds)}: ${check.test}  (${sides(check)})`
+}
+
+function sides({ left, right }: Check): string {
+  return `${formatNumber(left)} against ${formatNumber(right)}`
+}
+
+function word(holds: boolean | null): string {
+  return holds === null ? 'unknown' : holds ? 'holds' : 'fails'
+}
+
+export function viewComparison({ test, total, held, examples }: Comparison): string[] {
+  if (total === 1) return [viewCheck(examples[0]!)]
   const listed = total <= MOST_LISTED ? examples : examples.filter(({ holds }) => !holds).slice(0, 3)
   return [
     `holds in ${formatCount(held)} of ${formatCount(total)}: ${test}`,

@@ -1,0 +1,48 @@
+import * as E from 'fp-ts/lib/Either.js'
+import { applyGate, type Check, type Citable, type Gates, noteMetric } from '../../domain/gate.ts'
+import { untag } from '../../events/decode.ts'
+import { type EventName, formatEventName } from '../../events/names.ts'
+import type { DataOf } from '../../events/types.ts'
+import type { Entry } from './entries.ts'
+
+export interface Decision {
+  readonly event: EventName
+  readonly type: 'promotion' | 'rejection'
+  readonly reason: string | undefined
+  /** As it was recorded. */
+  readonly evidence: unknown
+  /** The run's earlier metrics that the evidence names. */
+  readonly cited: readonly { readonly event: EventName; readonly values: Readonly<Record<string, unknown>> }[]
+  /** The frozen gate, if the lineage has one, and each of its comparisons: the evidence against a threshold. */
+  readonly gate: string | undefined
+  readonly checks: readonly Check[]
+}
+
+/** The gate is applied again, by the rule that `verify` uses, to show its working. */
+export function decisionOf(
+  stream: string,
+  { type, rev, lineage, reason, evidence, cited }: Entry & { type: 'promotion' | 'rejection' },
+  gates: Gates | undefined,
+): Decision {
+  const metrics = cited.map((metric) => ({ rev: metric.rev, data: untag(metric.data) as DataOf<'metric'> }))
+  const gate = gates?.byLineage.get(lineage)
+  let checks: readonly Check[] = []
+  if (gate) {
+    const citable: Citable = { stream, rows: new Map(), worldSide: new Set() }
+    for (const metric of metrics) noteMetric(citable, gates!, metric.data, metric.rev)
+    const judgement = applyGate(gate, citable, evidence, rev)
+    if (E.isRight(judgement)) checks = judgement.right.checks
+  }
+  return {
+    event: formatEventName(stream, rev),
+    type,
+    reason,
+    evidence: untag(evidence),
+    cited: metrics.map((metric) => ({
+      event: formatEventName(stream, metric.rev),
+      values: metric.data.values,
+    })),
+    gate: gate?.text,
+    checks,
+  }
+}
