@@ -9,11 +9,12 @@ const ENTRIES = {
   antelog: 'cli/main.ts',
   receipt: 'ledger/receipts/index.ts',
   'run-worker': 'recorder/worker.ts',
+  'driver-worker': 'ledger/stores/server/driver-worker.ts',
   'scan-worker': 'ledger/scan-worker.ts',
 }
 
 /** Native, or loaded only by those who need them. All else is bundled, which makes the command start sooner. */
-const EXTERNAL = ['esbuild', 'fs-native-extensions', 'sharp']
+const EXTERNAL = ['esbuild', 'fs-native-extensions', 'sharp', '@kurrent/kurrentdb-client']
 
 const KIT_CREDIT =
   "// Antelog's kit (MIT): random streams and portable maths. It holds code of stdlib (Apache-2.0) and noble-hashes (MIT)."

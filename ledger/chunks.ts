@@ -49,7 +49,11 @@ function readUpTo(store: Store, from: Cursor, size: number, ending: string): Buf
 }
 
 function after({ position, offset }: Cursor, bytes: Buffer): Cursor {
+  return { position: position + countLines(bytes), offset: offset + bytes.length }
+}
+
+export function countLines(bytes: Buffer): number {
   let lines = 0
   for (let at = bytes.indexOf(NEWLINE); at >= 0; at = bytes.indexOf(NEWLINE, at + 1)) lines++
-  return { position: position + lines, offset: offset + bytes.length }
+  return lines
 }

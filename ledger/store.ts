@@ -31,18 +31,21 @@ export interface Store {
   end(): Cursor
   /** At least `bytes` bytes from `from`, or fewer where the log or a segment ends. Empty at the end. */
   read(from: Cursor, bytes: number): Buffer
+  /** Resolves once the log may have grown past `from`, or after `waitMs`. Without it, a reader polls. */
+  waitForAppend?(from: Cursor, waitMs: number): Promise<void>
   readCheckpoint(): string | undefined
   /** Throws `not-found` if the blob is absent. The caller checks its hash. */
   readBlob(hash: Hash): Buffer
 
   /** Runs `work` while other writers wait. A store whose `append` detects conflicts may just call it. */
   exclusively<Result>(work: () => Result): Result
-  /** Durable on return. False if another writer has appended at `at` first. */
+  /** Durable on return. False, with nothing written, if another writer has appended at `at` or has the turn. */
   append(at: Cursor, batch: Buffer): boolean
   /** Makes durable what another writer appended, and may have died before syncing. */
   sync(): void
   /** Cuts off a broken tail. */
   cut(at: Cursor): void
+  /** A store whose `exclusively` lets writers overlap keeps the later of two checkpoints. */
   writeCheckpoint(note: string): void
   writeBlob(hash: Hash, bytes: Uint8Array): void
   /** Deletes a withdrawn blob's bytes, so that `readBlob` finds it absent. Does nothing if it is. */

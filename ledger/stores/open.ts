@@ -4,16 +4,16 @@ import { fileURLToPath } from 'node:url'
 import { AntelogError } from '../../events/errors.ts'
 import type { Store } from '../store.ts'
 import { FileStore, isLedgerFolder } from './files.ts'
+import { isMeantForServer } from './server/address.ts'
+import { ServerStore } from './server/store.ts'
 
 const FOLDER = '.antelog'
 
 /** The store at a path or a URL: by default `ANTELOG_LEDGER`, or the nearest `.antelog` upwards. It may not exist yet. */
 export function openStore(location?: string | URL): Store {
   const given = `${location ?? (process.env.ANTELOG_LEDGER || nearestLedger())}`
-  const scheme = /^([a-z][a-z0-9+.-]+):\/\//i.exec(given)?.[1]?.toLowerCase()
-  if (scheme === undefined) return openPath(given)
-  if (scheme === 'file') return openPath(fileURLToPath(given))
-  throw new AntelogError('bad-input', `there is no store for ${scheme}:// URLs. Give a path`)
+  if (/^file:\/\//i.test(given)) return openPath(fileURLToPath(given))
+  return isMeantForServer(given) && !existsSync(given) ? new ServerStore(given) : openPath(given)
 }
 
 /** The same, for a reader. */

@@ -1,0 +1,2 @@
+/** This file lies one folder below the root, as the bundles in dist/ do, so the path holds from both. */
+export const DRIVER_WORKER = new URL('../dist/driver-worker.js', import.meta.url)
