@@ -13,6 +13,8 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ define(command: C
 
   receipt: () => import('./commands/receipt.ts'),
   checkpoint: () => import('./commands/checkpoint.ts'),
+  key: () => import('./commands/key.ts'),
+  referee: () => import('./commands/referee.ts'),
 
   ls: () => import('./commands/ls.ts'),
   show: () => import('./commands/show.ts'),

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander'
+import { isBase64 } from '../ledger/receipts/file.ts'
 
 /** What every command takes. */
 export interface CommonOptions {
@@ -47,6 +48,11 @@ export function withPlanOptions(command: Command): Command {
       collect((path) => path),
     )
     .option('--from <run>', 'the recorded run to start from, for a study that takes one')
+    .option(
+      '--referee <key>',
+      'name in the plan the public key of a referee, which is to hold the worlds',
+      parsePublicKey,
+    )
 }
 
 export interface PlanFlags {
@@ -54,15 +60,17 @@ export interface PlanFlags {
   readonly param?: Record<string, unknown>
   readonly file?: Record<string, string>
   readonly from?: string
+  readonly referee?: string
 }
 
-export function planOptionsOf({ quick, param, file, from }: PlanFlags): {
+export function planOptionsOf({ quick, param, file, from, referee }: PlanFlags): {
   quick?: boolean
   params?: Record<string, unknown>
   files?: Record<string, string>
   from?: string
+  referee?: string
 } {
-  return { quick, params: param, files: file, from }
+  return { quick, params: param, files: file, from, referee }
 }
 
 export function parseCount(text: string, least = 0, most = Number.MAX_SAFE_INTEGER): number {
@@ -77,6 +85,12 @@ export function parseList(text: string): string[] {
   const names = text.split(',').map((name) => name.trim())
   if (names.includes('')) throw new InvalidArgumentError('Expected names with commas between them.')
   return names
+}
+
+export function parsePublicKey(text: string): string {
+  const key = text.trim()
+  if (isBase64(key, 32)) return key
+  throw new InvalidArgumentError('Expected the 44 characters that "antelog key" prints.')
 }
 
 function collect(parse: (text: string) => unknown): (pair: string, earlier?: object) => object {

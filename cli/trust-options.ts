@@ -1,8 +1,8 @@
-// What a reader trusts, and an author's referee, as options.
-import { type Command, InvalidArgumentError } from 'commander'
+// What a reader trusts, as options.
+import type { Command } from 'commander'
 import { readCheckpointFile } from '../ledger/handed.ts'
 import { formatCheckpoint } from '../ledger/note.ts'
-import { isBase64 } from '../ledger/receipts/file.ts'
+import { parsePublicKey } from './options.ts'
 
 export interface TrustFlags {
   readonly referee?: string
@@ -25,12 +25,6 @@ export async function trustOf(flags: TrustFlags): Promise<{ referee?: string; ch
 
 export async function readNote(path: string): Promise<string> {
   return formatCheckpoint(await readCheckpointFile(path))
-}
-
-export function parsePublicKey(text: string): string {
-  const key = text.trim()
-  if (isBase64(key, 32)) return key
-  throw new InvalidArgumentError('Expected the 44 characters that "antelog key" prints.')
 }
 
 function append(value: string, earlier: readonly string[] = []): string[] {

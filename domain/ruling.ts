@@ -1,7 +1,7 @@
 import * as E from 'fp-ts/lib/Either.js'
 
 /** The numbered rules of `verify` that the domain decides. Rule 1, on lines and seals, is the ledger's. */
-export const RULE = { order: 2, plan: 3, lineage: 4, heldOut: 5, conclusion: 6 } as const
+export const RULE = { order: 2, plan: 3, lineage: 4, heldOut: 5, conclusion: 6, referee: 7 } as const
 
 export interface Violation {
   readonly rule: number

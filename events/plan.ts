@@ -2,6 +2,7 @@ import type * as t from 'io-ts'
 import {
   Amount,
   Blob,
+  base64,
   Cost,
   Count,
   Flag,
@@ -80,7 +81,7 @@ export const Plan = onlyFields(
     timeoutSeconds: Count,
     quick: Flag,
   },
-  { title: Text, from: Source },
+  { title: Text, from: Source, referee: base64(32) },
 )
 
 export type Plan = t.TypeOf<typeof Plan>

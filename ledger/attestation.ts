@@ -1,7 +1,9 @@
 // What a referee signs, and the streams that hold its word.
+
 import { isSignedBy, sha256 } from '#primitives'
 import { canonicalize } from '../events/canonical.ts'
 import type { Hash } from '../events/hash.ts'
+import type { Plan } from '../events/plan.ts'
 import type { DataOf } from '../events/types.ts'
 
 /** For each listed seed, the one that the world gets in its place. */
@@ -37,4 +39,34 @@ export function revelationText(origin: string, commitment: Hash, outcome: Hash):
 
 export function isAttested(origin: string, { key, commit, answer, sig }: DataOf<'attestation'>): boolean {
   return isSignedBy(key, attestationText(origin, commit, answer), sig)
+}
+
+/** A frozen study whose plan names a referee. */
+interface Refereed {
+  readonly hash: Hash
+  readonly plan: Plan
+}
+
+/** The cause why this is not the word of the study's referee, if it is not. */
+export function checkCommitment(
+  origin: string,
+  study: Refereed,
+  data: DataOf<'referee.committed'>,
+): string | undefined {
+  if (isSignedBy(study.plan.referee!, commitmentText(origin, study.hash, data.commitment), data.sig))
+    return undefined
+  return 'the commitment is not signed by the key in the plan'
+}
+
+export function checkRevelation(
+  origin: string,
+  { plan }: Refereed,
+  commitment: Hash,
+  { seeds, salt, outcome, sig }: DataOf<'referee.revealed'>,
+): string | undefined {
+  if (commitmentOf(salt, seeds) !== commitment) return 'the seeds are not those that the referee committed to'
+  if (!Object.values(plan.seeds).every((listed) => listed.every((seed) => Object.hasOwn(seeds, seed))))
+    return 'a listed seed has no secret one'
+  if (isSignedBy(plan.referee!, revelationText(origin, commitment, outcome), sig)) return undefined
+  return 'the revelation is not signed by the key in the plan'
 }

@@ -7,6 +7,7 @@ import { AntelogError } from '../events/errors.ts'
 import type { Hash } from '../events/hash.ts'
 import { studyStream, suggest } from '../events/names.ts'
 import type { DataOf, RunFact, Status } from '../events/types.ts'
+import { refereeStream, type SecretSeeds } from '../ledger/attestation.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 
 /** One version of a study, as frozen. */
@@ -61,6 +62,13 @@ export function studyOf(id: string, frozen: DataOf<'study.frozen'>, hash: Hash, 
   }
   const { plan, code, sources } = frozen
   return { plan, code, sources, id, hash, position, runs: scheduleRuns(plan, id), conclusion: undefined }
+}
+
+/** The seeds that the study's worlds really had, once its referee has revealed them. */
+export function readSecretSeeds(reader: LedgerReader, { id }: Study): SecretSeeds | undefined {
+  if (!reader.chain.streams.has(refereeStream(id))) return undefined
+  const [revealed] = reader.events(refereeStream(id), ['referee.revealed'])
+  return revealed?.data.seeds
 }
 
 export function isFinished(reader: LedgerReader, stream: string): boolean {

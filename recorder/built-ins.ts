@@ -37,8 +37,8 @@ export function studyHash(plan: Plan, code: Hash | undefined): Hash {
   return sha256(encodeValue({ plan, code }))
 }
 
-/** The plan must be the built-in one too, since a parameter may name a command. */
-export function isBuiltIn(plan: Plan, code: Hash | undefined): boolean {
+/** The plan must be the built-in one too, since a parameter may name a command. A referee's key cannot. */
+export function isBuiltIn({ referee: _referee, ...plan }: Plan, code: Hash | undefined): boolean {
   return builtInNames().includes(plan.name) && manifestOf(plan.name).studies.includes(studyHash(plan, code))
 }
 

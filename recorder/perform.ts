@@ -2,8 +2,6 @@ import { initialRun } from '../domain/run-state.ts'
 import { type PlannedRun, phaseOf } from '../domain/schedule.ts'
 import { lacksInput } from '../domain/start.ts'
 import type { RunTally } from '../domain/tally.ts'
-import { decodeValue } from '../events/decode.ts'
-import { encodeValue } from '../events/encode.ts'
 import { AntelogError } from '../events/errors.ts'
 import type { Hash } from '../events/hash.ts'
 import type { Plan } from '../events/plan.ts'
@@ -15,9 +13,9 @@ import type { FrozenCode } from './frozen-code.ts'
 import type { Journal } from './journal.ts'
 import { PlannedRunHandle } from './planned.ts'
 import { RunLog } from './run-log.ts'
-import { sourceEventsOf } from './source.ts'
+import { copyParams, settingOf } from './setting.ts'
 import type { Supplies } from './supplies.ts'
-import { Worlds } from './worlds.ts'
+import { Worlds, type WorldsOptions } from './worlds.ts'
 
 export interface Performance {
   readonly code: FrozenCode
@@ -27,6 +25,7 @@ export interface Performance {
   readonly journal: Journal
   readonly supplies: Supplies
   readonly blind: boolean
+  readonly referee?: WorldsOptions['referee']
   /** Rejects once the run waits for something that can never come. */
   readonly stalled: Promise<never>
 }
@@ -92,31 +91,18 @@ export async function performRun(performance: Performance): Promise<Performed> {
   }
 }
 
-async function runStudy(
-  { code, plan, run, supplies, blind }: Performance,
-  log: RunLog,
-  exchange: Exchange,
-): Promise<void> {
+async function runStudy(performance: Performance, log: RunLog, exchange: Exchange): Promise<void> {
+  const { code, plan, run, supplies, blind, referee } = performance
   const study = code.instantiate()
-  const { arm, phase, condition = '' } = run.labels
+  const { arm, phase } = run.labels
   const { sealed, inputs } = phaseOf(plan, run.labels)
-  const { createRandom } = code.kit
-  const file = (name: string): Uint8Array => supplies.file(plan, name)
-  // Each side gets its own copy, so that neither can reach the other, or a later run, by changing it.
-  const paramsText = encodeValue(plan.params)
-  const params = (): Plan['params'] => decodeValue(paramsText, supplies) as Plan['params']
+  const setting = settingOf(performance, referee?.seeds)
+  const { createRandom, file } = setting
 
   const worlds = new Worlds(log, exchange, {
-    setting: {
-      seeds: run.seeds,
-      condition,
-      phase,
-      params: params(),
-      createRandom,
-      file,
-      sourceEvents: () => sourceEventsOf(plan, supplies),
-    },
-    sealed,
+    setting,
+    sealed: sealed || referee !== undefined,
+    referee,
     blind,
     named: study.worlds ?? {},
     findSaved: (name) => supplies.savedWorld(name),
@@ -125,7 +111,7 @@ async function runStudy(
   const handle = new PlannedRunHandle(log, exchange, worlds, {
     arm,
     phase,
-    params: params(),
+    params: copyParams(plan, supplies),
     random: createRandom(run.seeds[0]!, 'agent'),
     seedCount: run.seeds.length,
     file,

@@ -1,11 +1,12 @@
 import { availableParallelism } from 'node:os'
 import { Worker } from 'node:worker_threads'
 import { encodeValue } from '../events/encode.ts'
-import { AntelogError, messageOf, reviveError } from '../events/errors.ts'
+import { AntelogError, messageOf, reportError, reviveError } from '../events/errors.ts'
 import type { Draft } from '../ledger/draft.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
-import type { Study } from '../projections/study.ts'
+import { readSecretSeeds, type Study } from '../projections/study.ts'
 import type { Performed } from './perform.ts'
+import type { Question } from './referee/protocol.ts'
 import { type Mode, SIGNAL, type Task, type WorkerMessage, type WorkerSetup } from './tasks.ts'
 
 /** `stopped` is why a run's thread ended, or had to be ended, before the run did. */
@@ -18,6 +19,8 @@ export interface PoolListener {
   onResult(task: Task, result: Result): void
   /** `acknowledge` is called once the drafts are durable, in the order in which they came. */
   onDrafts?(drafts: Draft[], acknowledge: () => void): void
+  /** A run's question to the plan's referee. Where it rejects, the job ends. */
+  onQuestion?(question: Question): Promise<unknown>
   onFatal(error: AntelogError): void
 }
 
@@ -52,7 +55,13 @@ export class RunPool {
     private readonly listener: PoolListener,
   ) {
     const code = Buffer.from(study.code.bytes()).toString()
-    this.setup = { location: reader.store.location, code, plan: encodeValue(study.plan), mode }
+    this.setup = {
+      location: reader.store.location,
+      code,
+      plan: encodeValue(study.plan),
+      mode,
+      secretSeeds: readSecretSeeds(reader, study),
+    }
     // Counting ticks and not the clock, so that a machine which was asleep fails no run.
     this.watchdog = setInterval(() => this.stopSilent(study.plan.timeoutSeconds), 1000)
   }
@@ -116,6 +125,11 @@ export class RunPool {
     else if (message.kind === 'fatal') {
       this.lanes.delete(lane)
       this.listener.onFatal(reviveError(message.error))
+    } else if (message.kind === 'question') {
+      this.listener.onQuestion?.(message.question).then(
+        (reply) => message.replyTo.postMessage(reply),
+        (error) => this.listener.onFatal(reviveError(reportError(error, 'store-failed'))),
+      )
     } else if (message.kind === 'drafts') {
       this.listener.onDrafts?.(message.drafts, () => {
         Atomics.add(lane.signals, SIGNAL.acknowledged, 1)

@@ -25,6 +25,8 @@ export interface PlanOptions {
   readonly files?: Readonly<Record<string, string>>
   /** The stream of the recorded run that the study starts from, where its `seeds` are 'from-run'. */
   readonly from?: string
+  /** The public key of a referee, which is to hold the study's worlds. */
+  readonly referee?: string
 }
 
 /** The bytes that a conclusion needs for each run beside its name: a hash, quotes, and room for a version. */
@@ -49,7 +51,7 @@ export async function frozenOf(
   options: PlanOptions,
   source: Source = { seeds: ['0'], conditions: [] },
 ): Promise<DataOf<'study.frozen'>> {
-  const { run: _run, worlds: _worlds, check, quick, ...full } = evaluate(compiled)
+  const { run: _run, worlds, check, quick, ...full } = evaluate(compiled)
   if (options.quick && !quick)
     throw planError('quick', 'this study has no quick plan. Add one, or leave out --quick')
   const changes = options.quick ? fieldsOf(quick, ['quick']) : {}
@@ -69,7 +71,13 @@ export async function frozenOf(
     params: { ...params, ...options.params },
     files,
     quick: options.quick ?? false,
+    referee: options.referee ?? written.referee,
   })
+  if (unchecked.referee !== undefined && Object.keys(worlds ?? {}).length === 0)
+    throw planError(
+      'referee',
+      "a referee hosts only the factories listed under the study's `worlds`, and it lists none",
+    )
   const lacksSource = full.seeds === FROM_RUN && !source.from
   const plan = lacksSource ? unchecked : await checkInputs(check, unchecked, compiled)
   checkRecordable(plan)

@@ -7,6 +7,7 @@ import { CachedReader } from '../projections/cache/reader.ts'
 import { type Results, readCachedResults } from '../projections/results.ts'
 import { FinishedRuns, isFinished, readStudy, type Study } from '../projections/study.ts'
 import { defaultWorkers } from './pool.ts'
+import { RefereeClient } from './referee/client.ts'
 import { Scheduler } from './scheduler.ts'
 
 export interface Progress {
@@ -19,6 +20,8 @@ export interface RecordOptions {
   readonly workers?: number
   /** Records only every `count`th run, from number `index` (counted from 1), and what supplies those. */
   readonly shard?: { readonly index: number; readonly count: number }
+  /** Where the referee that the plan names is listening. */
+  readonly refereeUrl?: string | URL
   readonly onProgress?: (progress: Progress) => void
 }
 
@@ -32,24 +35,38 @@ export async function recordStudy(
   const finished = new FinishedRuns(writer, study)
   const share = shareOf(study, options.shard)
   const missing = share.filter(({ stream }) => !isFinished(writer, stream))
-  if (missing.length > 0) {
-    let done = share.length - missing.length
-    const report = (): void =>
-      options.onProgress?.({ task: `recording ${id}`, done: done++, total: share.length })
-    report()
-    await new Scheduler(writer, study, finished, missing).run(options.workers ?? defaultWorkers(), report)
+  const referee = await RefereeClient.connect(writer, study, options.refereeUrl)
+  try {
+    if (missing.length > 0) {
+      let done = share.length - missing.length
+      const report = (): void =>
+        options.onProgress?.({ task: `recording ${id}`, done: done++, total: share.length })
+      report()
+      await new Scheduler(writer, study, finished, missing, referee).run(
+        options.workers ?? defaultWorkers(),
+        report,
+      )
+    }
+    if (!study.conclusion) await concludeIfWhole(writer, study, finished, referee)
+  } finally {
+    referee?.close()
   }
-  if (!study.conclusion) concludeIfWhole(writer, study, finished)
   // The cache may give what is printed. What is written never rests on it.
   const isSettled = study.conclusion && missing.length === 0
   return readCachedResults(CachedReader.over(writer), id, isSettled ? undefined : finished.all())
 }
 
-function concludeIfWhole(writer: LedgerWriter, study: Study, finished: FinishedRuns): void {
+async function concludeIfWhole(
+  writer: LedgerWriter,
+  study: Study,
+  finished: FinishedRuns,
+  referee: RefereeClient | undefined,
+): Promise<void> {
   writer.refresh()
   if (!study.runs.every(({ stream }) => isFinished(writer, stream))) return
   const stream = studyStream(study.id)
   const data = conclude(study.plan, finished.all())
+  await referee?.recordRevelation(data.outcome)
   writer.commit((chain) => ({
     drafts:
       writer.head(stream).length > 1 ? [] : [draftEvent(chain, stream, { type: 'study.concluded', data })],

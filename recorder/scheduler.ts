@@ -10,6 +10,7 @@ import type { LedgerWriter } from '../ledger/writer.ts'
 import { type FinishedRuns, isFinished, type Study } from '../projections/study.ts'
 import { describeDivergence } from './divergence.ts'
 import { type Result, RunPool } from './pool.ts'
+import type { RefereeClient } from './referee/client.ts'
 import { mapSupplies } from './supplies.ts'
 import type { Task } from './tasks.ts'
 import { hostVersions } from './versions.ts'
@@ -35,6 +36,7 @@ export class Scheduler {
     private readonly study: Study,
     private readonly finished: FinishedRuns,
     runs: readonly PlannedRun[],
+    private readonly referee?: RefereeClient,
   ) {
     this.todo = new Set(runs)
     this.host = new Drafter(`host/${randomBytes(8).toString('hex')}`, 0, NO_HASH)
@@ -53,8 +55,9 @@ export class Scheduler {
         this.results.push([task, result])
         this.wake()
       },
+      onQuestion: (question) => this.referee!.ask(question),
       onFatal: (error) => {
-        this.fatal = error
+        this.fatal ??= error
         this.wake()
       },
     })

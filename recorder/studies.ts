@@ -1,3 +1,4 @@
+import { AntelogError } from '../events/errors.ts'
 import { openStore } from '../ledger/stores/open.ts'
 import { LedgerWriter } from '../ledger/writer.ts'
 import type { Results } from '../projections/results.ts'
@@ -40,6 +41,10 @@ export async function runStudy(
   options: StudyOptions & RecordOptions = {},
 ): Promise<Results> {
   const frozen = await prepareStudy(nameOrFile, options)
+  if (options.refereeUrl !== undefined && frozen.plan.referee === undefined) {
+    const advice = 'Give its key too, with --referee, or name the frozen study by its id'
+    throw new AntelogError('bad-input', `this plan names no referee. ${advice}`)
+  }
   return withWriter(options.ledger, (writer) => recordStudy(writer, freezeStudy(writer, frozen).id, options))
 }
 

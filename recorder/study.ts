@@ -88,6 +88,8 @@ export interface PlanDefinition<
   readonly tables?: Readonly<Record<string, TableDefinition>>
   /** What the study cannot show, printed with its verdict. */
   readonly limits?: readonly string[]
+  /** The public key of a referee, which holds the worlds. They must be listed under `worlds`. */
+  readonly referee?: string
   /** A run that records nothing for this long has hung, and fails. 600 by default. */
   readonly timeoutSeconds?: number
 }

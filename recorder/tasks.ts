@@ -1,9 +1,12 @@
 // What passes between the thread that holds the ledger and the workers that run a study's code.
+import type { MessagePort } from 'node:worker_threads'
 import type { PlannedRun } from '../domain/schedule.ts'
 import type { ErrorReport } from '../events/errors.ts'
+import type { SecretSeeds } from '../ledger/attestation.ts'
 import type { Span } from '../ledger/chain.ts'
 import type { Draft } from '../ledger/draft.ts'
 import type { Performed } from './perform.ts'
+import type { Question } from './referee/protocol.ts'
 import type { SupplyMap } from './supplies.ts'
 
 /** A recording, and a resume, go on past the journal's end. Only `tolerant` and `blind` allow the plan's tolerances. */
@@ -15,6 +18,8 @@ export interface WorkerSetup {
   /** As canonical text. */
   readonly plan: string
   readonly mode: Mode
+  /** What the plan's referee has revealed. */
+  readonly secretSeeds: SecretSeeds | undefined
   readonly signals: Int32Array
 }
 
@@ -32,4 +37,5 @@ export type WorkerMessage =
   | { readonly kind: 'ready' }
   | { readonly kind: 'drafts'; readonly drafts: Draft[] }
   | { readonly kind: 'performed'; readonly performed: Performed; readonly elapsedMs: number }
+  | { readonly kind: 'question'; readonly question: Question; readonly replyTo: MessagePort }
   | { readonly kind: 'fatal'; readonly error: ErrorReport }

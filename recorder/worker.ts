@@ -1,5 +1,7 @@
 // The entry of a thread that runs a study's code, one planned run after another.
-import { parentPort, workerData } from 'node:worker_threads'
+
+import { once } from 'node:events'
+import { MessageChannel, parentPort, workerData } from 'node:worker_threads'
 import { decodeValue } from '../events/decode.ts'
 import { AntelogError, reportError } from '../events/errors.ts'
 import type { Plan } from '../events/plan.ts'
@@ -11,6 +13,7 @@ import { openStore } from '../ledger/stores/open.ts'
 import { FrozenCode } from './frozen-code.ts'
 import { Journal } from './journal.ts'
 import { performRun } from './perform.ts'
+import type { Question } from './referee/protocol.ts'
 import { Supplies } from './supplies.ts'
 import { SIGNAL, type Task, type WorkerMessage, type WorkerSetup } from './tasks.ts'
 
@@ -40,6 +43,15 @@ function send(drafts: Draft[], durably: boolean): void {
   }
 }
 
+/** The thread that holds the ledger speaks to the referee. A port of its own keeps this one alive meanwhile. */
+async function ask(question: Question): Promise<unknown> {
+  const { port1: replies, port2: replyTo } = new MessageChannel()
+  port.postMessage({ kind: 'question', question, replyTo } satisfies WorkerMessage, [replyTo])
+  const [reply] = await once(replies, 'message')
+  replies.close()
+  return reply
+}
+
 /** Ends the whole job, and fails no run: the fault is the ledger's or ours. */
 function abort(error: unknown): never {
   post({ kind: 'fatal', error: reportError(error, 'store-failed') })
@@ -59,6 +71,7 @@ function* recordedLines({ run, recorded }: Task): Generator<Pick<StoredLine, 'li
 const code = new FrozenCode(setup.code)
 const plan = decodeValue(setup.plan, { readBlob: (hash) => store().readBlob(hash) }) as Plan
 const outbox = mode === 'record' ? new Outbox({ send }) : undefined
+const referee = plan.referee === undefined ? undefined : outbox ? { ask } : { seeds: setup.secretSeeds }
 let interrupt: (error: unknown) => void = () => {}
 
 async function perform(task: Task): Promise<void> {
@@ -85,6 +98,7 @@ async function perform(task: Task): Promise<void> {
     journal,
     supplies,
     blind: mode.startsWith('blind'),
+    referee,
     stalled,
   })
   port.ref()

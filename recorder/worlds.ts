@@ -4,8 +4,11 @@ import { AntelogError } from '../events/errors.ts'
 import { blob } from '../events/marks.ts'
 import { type EventName, formatEventName } from '../events/names.ts'
 import type { DataOf } from '../events/types.ts'
+import type { SecretSeeds } from '../ledger/attestation.ts'
 import type { EpisodeLabels, IntentOptions, WorldHandle, WorldOptions } from './api.ts'
 import type { Exchange } from './exchange.ts'
+import { HeldWorld } from './referee/held-world.ts'
+import { type AskReferee, RefereedWorld, refusedSave, remoteWorld } from './referee/refereed-world.ts'
 import type { RunLog } from './run-log.ts'
 import { type AnyFactory, type Setting, Simulation } from './simulation.ts'
 
@@ -13,6 +16,8 @@ export interface WorldsOptions {
   readonly setting: Setting
   readonly sealed: boolean
   readonly blind: boolean
+  /** Where the plan names a referee: how a recording asks it, or the seeds that it has revealed for a replay. */
+  readonly referee?: { readonly ask?: AskReferee; readonly seeds?: SecretSeeds }
   /** The study's named factories. */
   readonly named: Readonly<Record<string, unknown>>
   /** A `world.saved` of a run that supplies this one. */
@@ -25,7 +30,7 @@ type AnyHandle = WorldHandle<unknown, unknown, unknown, unknown, unknown>
 /** The worlds of one planned run. It stands between the agent and each factory. */
 export class Worlds {
   private episode: EpisodeLabels = {}
-  private readonly open: { simulation: Simulation | undefined; isClosed: boolean }[] = []
+  private readonly open: { simulation: Simulation | RefereedWorld | undefined; isClosed: boolean }[] = []
   private readonly saved = new Map<EventName, DataOf<'world.saved'>>()
 
   constructor(
@@ -54,15 +59,15 @@ export class Worlds {
     }
     const world = log.journal.rev
     const name = Object.keys(options.named).find((key) => options.named[key] === factory)
+    if (options.referee && (name === undefined || source))
+      throw source
+        ? refusedSave()
+        : new AntelogError(
+            'bad-input',
+            "a referee hosts only the factories listed under the study's `worlds`",
+          )
     const opened = log.record('world.opened', { name, args, seedIndex, from })
-    const simulation = options.blind
-      ? undefined
-      : new Simulation(factory, options.setting, {
-          opened,
-          episode: this.episode,
-          saved: source && decodeValue(Buffer.from(source.state.bytes()).toString(), options.sources),
-          metric: (values, step) => log.record('metric', { values, step, world }),
-        })
+    const simulation = options.blind ? undefined : this.make(factory, world, opened, source)
     const entry = { simulation, isClosed: false }
     this.open.push(entry)
 
@@ -72,7 +77,7 @@ export class Worlds {
     const ask = async (type: 'commit' | 'probe', intent: DataOf<'commit'>): Promise<unknown> => {
       checkOpen()
       return this.exchange.askWorld(
-        { type, intent, respond: (recorded) => simulation!.respond(type, recorded) },
+        { type, intent, respond: (recorded, rev) => simulation!.respond(type, recorded, rev) },
         options.sealed,
       )
     }
@@ -113,8 +118,27 @@ export class Worlds {
     if (errors.length > 0) throw errors[0]
   }
 
-  private save(world: number, simulation: Simulation | undefined): EventName {
+  private make(
+    factory: AnyFactory,
+    world: number,
+    opened: DataOf<'world.opened'>,
+    source: DataOf<'world.saved'> | undefined,
+  ): Simulation | RefereedWorld {
+    const { log, episode } = this
+    const { setting, referee, sources } = this.options
+    if (referee?.ask) return new RefereedWorld(log, remoteWorld(log.journal, world, referee.ask))
+    if (referee) return new RefereedWorld(log, new HeldWorld(factory, setting, { opened, episode }, world))
+    return new Simulation(factory, setting, {
+      opened,
+      episode,
+      saved: source && decodeValue(Buffer.from(source.state.bytes()).toString(), sources),
+      metric: (values, step) => log.record('metric', { values, step, world }),
+    })
+  }
+
+  private save(world: number, simulation: Pick<Simulation, 'save'> | undefined): EventName {
     const { log } = this
+    if (this.options.referee) throw refusedSave()
     const name = formatEventName(log.journal.stream, log.journal.rev)
     // With no world to ask, the recorded state stands. If the record has none here, this diverges.
     const state = simulation

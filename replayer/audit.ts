@@ -50,14 +50,14 @@ async function auditStudy(
   { study, finished }: CheckedStudy,
   options: AuditOptions,
 ): Promise<AuditedStudy> {
-  const { answers } = verification.studies.find(({ id }) => id === study.id)!
+  const verified = verification.studies.find(({ id }) => id === study.id)!
   const weigh = (blindReplay?: Replay): Results => {
     const results = readResults(
       reader,
       study,
       study.runs.flatMap(({ stream }) => finished.get(stream) ?? []),
     )
-    const found = evidenceOf(answers, blindReplay)
+    const found = evidenceOf(verified, blindReplay, options.referee)
     return { ...results, verdicts: results.verdicts.map((finding) => weighFinding(finding, found)) }
   }
   try {
@@ -75,7 +75,7 @@ function statusOf({ status }: Verification, studies: readonly AuditedStudy[]): A
   const hasDiverged = studies.some(
     ({ replay, blindReplay }) => replay?.verdict === 'diverged' || blindReplay?.verdict === 'diverged',
   )
-  if (status === 'damaged' || hasDiverged) return 'failed'
+  if (status === 'damaged' || status === 'contradicted' || hasDiverged) return 'failed'
   if (studies.some(({ refusal }) => refusal)) return 'refused'
   return status === 'interrupted' || studies.some(({ results }) => !results.outcome) ? 'incomplete' : 'passed'
 }

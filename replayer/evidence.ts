@@ -1,9 +1,9 @@
 import type { Finding } from '../domain/claim.ts'
 import type { Evidence } from '../events/plan.ts'
 import { type EvidenceReport, type Judged, notShown, reportOf, shown } from '../ledger/statements.ts'
+import { anchoringOf, count, refereeGapOf, refereeingOf } from './outside-evidence.ts'
 import type { Replay } from './replay.ts'
-import type { Answers } from './rules.ts'
-import type { Verification } from './verify.ts'
+import type { Verification, VerifiedStudy } from './verify.ts'
 
 export type { EvidenceReport, Statement } from '../ledger/statements.ts'
 
@@ -15,8 +15,6 @@ export interface Checks {
   /** Studies whose code was not allowed to run. */
   readonly unreplayed?: readonly string[]
 }
-
-const count = (amount: number): string => amount.toLocaleString('en-US')
 
 export function reportEvidence({
   verification,
@@ -37,21 +35,22 @@ export function reportEvidence({
     ...(replays.length > 0
       ? unreplayed.map((id) => notShown('identical', `${id}: its code was not run`))
       : []),
-    notShown('refereed', 'no key that you trust held the world, so the author could have looked inside it'),
-    notShown(
-      'anchored',
-      "with no outside checkpoint, the log may have been cut back to an earlier seal, or rewritten by its key's holder",
-    ),
+    ...refereeingOf(verification),
+    ...anchoringOf(verification),
     notShown('never', 'rehearsals outside this ledger, and how the author chose the listed seeds'),
   ]
   return reportOf(statements)
 }
 
 /** The evidence that a study has for a claim to rest on. */
-export function evidenceOf(answers: Answers, blindReplay?: Replay): Evidence[] {
-  const isSealed = answers.total > 0 && answers.sealed === answers.total
-  const isBlind = blindReplay?.verdict === 'blind' && blindReplay.incompleteRuns === 0
-  return [...(isSealed ? (['sealed'] as const) : []), ...(isBlind ? (['blind'] as const) : [])]
+export function evidenceOf(study: VerifiedStudy, blindReplay?: Replay, trustedReferee?: string): Evidence[] {
+  const { total, sealed } = study.answers
+  const found = {
+    sealed: total > 0 && sealed === total,
+    blind: blindReplay?.verdict === 'blind' && blindReplay.incompleteRuns === 0,
+    refereed: refereeGapOf(study, trustedReferee) === undefined,
+  }
+  return (Object.keys(found) as Evidence[]).filter((evidence) => found[evidence])
 }
 
 /** A conditional claim becomes supported for a reader whose own check found all that it requires. */

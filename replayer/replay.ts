@@ -4,7 +4,7 @@ import type { RunTally } from '../domain/tally.ts'
 import { formatEventName } from '../events/names.ts'
 import type { Verdict } from '../events/types.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
-import { FinishedRuns, type Study } from '../projections/study.ts'
+import { FinishedRuns, readSecretSeeds, type Study } from '../projections/study.ts'
 import type { Divergence } from '../recorder/divergence.ts'
 import { defaultWorkers, type Result, RunPool } from '../recorder/pool.ts'
 import type { Progress } from '../recorder/record-study.ts'
@@ -61,7 +61,9 @@ export async function replayStudy(
   runs: readonly PlannedRun[],
   options: ReplayOptions = {},
 ): Promise<Replay> {
-  const started = runs.filter(({ stream }) => reader.chain.streams.has(stream))
+  // Until its referee has revealed the seeds, nobody else can make a study's worlds.
+  const isSecret = !options.blind && study.plan.referee !== undefined && !readSecretSeeds(reader, study)
+  const started = isSecret ? [] : runs.filter(({ stream }) => reader.chain.streams.has(stream))
   const results = await performAll(reader, study, started, options)
   const performed = results.flatMap((result) => ('performed' in result ? [result.performed] : []))
   const total = (count: (run: (typeof performed)[number]) => number | boolean): number =>

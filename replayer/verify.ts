@@ -6,15 +6,22 @@ import { readBlob } from '../ledger/blobs.ts'
 import { emptyChain } from '../ledger/chain.ts'
 import { type Chunk, readChunks } from '../ledger/chunks.ts'
 import { damageAt } from '../ledger/damage.ts'
+import { findCheckpoint } from '../ledger/handed.ts'
 import { LedgerReader } from '../ledger/reader.ts'
 import { scanInParallel } from '../ledger/scan-pool.ts'
 import { START, type Store } from '../ledger/store.ts'
 import { Walk } from '../ledger/walk.ts'
 import { defaultWorkers } from '../recorder/pool.ts'
 import type { Progress } from '../recorder/record-study.ts'
+import { type Anchor, anchorAt, type Contradiction, findContradiction } from './anchors.ts'
+import { RefereeChecker, type Refereeing } from './refereeing.ts'
 import { type Answers, type CheckedStudy, RuleChecker } from './rules.ts'
 
 export interface VerifyOptions {
+  /** The texts of checkpoints that were handed out earlier. The ledger must extend each. */
+  readonly checkpoints?: readonly string[]
+  /** The public key of a referee that the reader trusts. Some study must name it. */
+  readonly referee?: string
   readonly workers?: number
   readonly onProgress?: (progress: Progress) => void
 }
@@ -27,12 +34,18 @@ export interface VerifiedStudy {
   readonly outcome: Hash | undefined
   readonly verdicts: Readonly<Record<string, Verdict>> | undefined
   readonly answers: Readonly<Answers>
+  readonly referee: Refereeing | undefined
 }
 
 /** Where the ledger is damaged, the counts are of what is whole before the fault. */
 export interface Verification {
-  readonly status: 'intact' | 'interrupted' | 'damaged'
+  /** `contradicted` is a ledger that is whole in itself, but not what the reader's checkpoint or key says. */
+  readonly status: 'intact' | 'interrupted' | 'contradicted' | 'damaged'
   readonly fault: ErrorReport | undefined
+  readonly contradictions: readonly Contradiction[]
+  readonly anchors: readonly Anchor[]
+  readonly uncheckedTimestamps: number
+  readonly trustedReferee: string | undefined
   readonly origin: string
   /** Lines, seals too. */
   readonly events: number
@@ -62,8 +75,10 @@ const PATIENCE_MS = 500
 
 /** Checks every line, link, seal, blob and rule. It trusts no cache and runs no recorded code. */
 export async function verifyStore(store: Store, options: VerifyOptions = {}): Promise<Verified> {
+  const checkpoints = (options.checkpoints ?? []).map((text) => findCheckpoint(text))
   const reader = new LedgerReader(store, emptyChain())
   const rules = new RuleChecker(reader.sources)
+  const referees = new RefereeChecker(reader.chain, rules.studies)
   const blobs = new Set<Hash>()
   const whole = { events: 0, seals: 0 }
   let tail: Buffer | undefined
@@ -72,6 +87,7 @@ export async function verifyStore(store: Store, options: VerifyOptions = {}): Pr
     const visit = (batch: Batch, chunk: Chunk): void => {
       checkBlobs(store, batch, blobs)
       rules.visit(batch, chunk)
+      referees.visit(batch, chunk)
       whole.events = reader.chain.cursor.position
       whole.seals++
     }
@@ -83,10 +99,29 @@ export async function verifyStore(store: Store, options: VerifyOptions = {}): Pr
     fault = reportError(error, 'damaged')
   }
 
-  const studies = [...rules.studies.values()].map(summarize)
+  const studies = [...rules.studies.values()].map((checked) => summarize(checked, referees))
+  const [anchors, contradictions]: [Anchor[], Contradiction[]] = [[], []]
+  for (const checkpoint of fault ? [] : checkpoints) {
+    const contradiction = findContradiction(reader, checkpoint)
+    if (contradiction) contradictions.push(contradiction)
+    else anchors.push(anchorAt(reader.chain, checkpoint.size))
+  }
+  if (
+    !fault &&
+    options.referee !== undefined &&
+    !studies.some(({ referee }) => referee?.key === options.referee)
+  )
+    contradictions.push({
+      kind: 'referee',
+      message: `no study of this ledger names the referee ${options.referee}`,
+    })
   const verification: Verification = {
-    status: fault ? 'damaged' : tail ? 'interrupted' : 'intact',
+    status: fault ? 'damaged' : contradictions.length > 0 ? 'contradicted' : tail ? 'interrupted' : 'intact',
     fault,
+    contradictions,
+    anchors,
+    uncheckedTimestamps: 0,
+    trustedReferee: options.referee,
     origin: reader.chain.origin,
     ...whole,
     blobs: blobs.size,
@@ -143,7 +178,7 @@ function checkBlobs(store: Store, { blobs }: Batch, checked: Set<Hash>): void {
   }
 }
 
-function summarize({ study, finished, answers }: CheckedStudy): VerifiedStudy {
+function summarize({ study, finished, answers }: CheckedStudy, referees: RefereeChecker): VerifiedStudy {
   const { outcome, verdicts } = study.conclusion ?? {}
   return {
     id: study.id,
@@ -152,6 +187,7 @@ function summarize({ study, finished, answers }: CheckedStudy): VerifiedStudy {
     outcome,
     verdicts,
     answers: addAnswers([...answers.values()]),
+    referee: referees.summarize(study.id),
   }
 }
 

@@ -4,18 +4,20 @@ import { audit } from '../../replayer/checks.ts'
 import { onCall, withAllowCode, withWorkers } from '../options.ts'
 import { printResult } from '../output.ts'
 import { withProgress } from '../progress.ts'
+import { type TrustFlags, trustOf, withTrustOptions } from '../trust-options.ts'
 import { AUDIT_EXIT, viewAudit } from '../views/checks.ts'
 
 export function define(command: Command): void {
-  withAllowCode(withWorkers(command))
+  withTrustOptions(withAllowCode(withWorkers(command)))
     .summary('verify, replay both ways, and recompute the verdicts')
     .description(
       'Verify the ledger, replay every study with its world and without, and print the results as recomputed, with the evidence shown and not shown.',
     )
-    .argument('[ledger]', 'the ledger to audit')
-  onCall<AuditOptions>(command, async ([ledger], options) => {
+    .argument('[ledger|bundle]', 'what to audit')
+  onCall<AuditOptions & TrustFlags>(command, async ([ledger], options) => {
+    const trust = await trustOf(options)
     const report = await withProgress((onProgress) =>
-      audit({ ...options, ledger: ledger ?? options.ledger, onProgress }),
+      audit({ ...options, ...trust, ledger: ledger ?? options.ledger, onProgress }),
     )
     printResult(options, report, viewAudit)
     process.exitCode = AUDIT_EXIT[report.status]

@@ -37,6 +37,7 @@ export function define(command: Command): void {
       'record only the i-th of n shares, from 1/n to n/n; the last to finish concludes',
       parseShard,
     )
+    .option('--referee-url <url>', "where the plan's referee is listening")
     .addHelpText(
       'after',
       () => `\nBuilt-in studies:\n  ${builtInNames().join(', ')}\n\nExample:\n  antelog run forage --quick`,
@@ -51,8 +52,9 @@ export function define(command: Command): void {
 }
 
 async function record(study: string, options: Flags): Promise<Results> {
-  const isAsFrozen = !options.quick && !options.param && !options.file && !options.from
-  if (isAsFrozen && !isStudySource(study)) {
+  const isAsFrozen = !options.quick && !options.param && !options.file && !options.from && !options.referee
+  // A referee serves a frozen study, so its URL goes with an id, even one that is a built-in study's name.
+  if (isAsFrozen && (options.refereeUrl !== undefined || !isStudySource(study))) {
     const concluded = resultsIfConcluded(study, options)
     if (concluded) return concluded
     if (isFrozen(study, options))

@@ -15,7 +15,7 @@ import { section } from '../views/format.ts'
 
 type Flags = Pick<VerifyOptions, 'workers'> & TrustFlags & CommonOptions
 
-const EXIT = { intact: 0, damaged: 1, interrupted: 3 } as const
+const EXIT = { intact: 0, damaged: 1, contradicted: 1, interrupted: 3 } as const
 
 export function define(command: Command): void {
   withTrustOptions(withWorkers(command))

@@ -23,6 +23,7 @@ export function viewVerification(verification: Verification): string[] {
     ],
   ] as const
   return section(`${status.toUpperCase()}: ${origin}`, [
+    ...verification.contradictions.map(({ message }) => message),
     `${counted(events, 'event')}, ${counted(seals, 'seal')} and ${counted(blobs, 'blob')} checked`,
     ...table(
       studies.map(({ id, finished, planned, verdicts }) => [

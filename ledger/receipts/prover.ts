@@ -73,6 +73,18 @@ export class Prover {
     })
   }
 
+  /** A stream's lines from one rev through another, or as many as first pass `mostBytes`. */
+  lines(stream: string, from: number, through: number, mostBytes: number): string[] {
+    return this.checked(() => {
+      const lines: string[] = []
+      for (let rev = from, bytes = 0; rev <= through && bytes <= mostBytes; rev++) {
+        lines.push(this.log.find(stream, rev).line)
+        bytes += lines.at(-1)!.length
+      }
+      return lines
+    })
+  }
+
   close(): void {
     this.log.close()
   }
@@ -108,8 +120,8 @@ export class Prover {
     if (data.of >= rev)
       throw new AntelogError('rule-broken', `${formatEventName(stream, rev)} answers no earlier commit`)
     const commit = this.log.find(stream, data.of)
-    const seal = this.log.lastBefore('seal', asked.position)
     const attestation = this.attestationOf(stream, data.of, hashLine(commit.line))
+    const seal = this.log.lastBefore('seal', Math.min(asked.position, attestation?.position ?? Infinity))
     const isBetween = (stored?: StoredLine): stored is StoredLine =>
       stored !== undefined && stored.position > commit.position && stored.position < asked.position
     return [commit, ...[seal, attestation].filter(isBetween)]
