@@ -4,18 +4,31 @@ import { rawLines, rawRuns } from '../../testing/events.ts'
 import { rewind } from './restore.ts'
 
 const ORIGINAL = 'run/habitat/evaluate/learned/supply/100'
+/** A second thread would only compile the study again. */
+const ONE_WORKER = ['--workers', '1']
 
 let ledger: string
 let runs
 
 const dataOf = (events, type: string) => events.filter((event) => event.type === type).map(({ data }) => data)
 const branch = (from: string, tick: number | string) =>
-  antelog(['run', 'habitat-branch', '--from', from, '--param', `tick=${tick}`, '--ledger', ledger, '--json'])
+  antelog([
+    'run',
+    'habitat-branch',
+    '--from',
+    from,
+    '--param',
+    `tick=${tick}`,
+    '--ledger',
+    ledger,
+    '--json',
+    ...ONE_WORKER,
+  ])
 /** `rewind` advances the habitat in the events that it is given. */
 const eventsOf = (stream: string) => structuredClone(runs.get(stream))
 
 beforeAll(async () => {
-  ledger = (await record('habitat', '--quick')).ledger
+  ledger = (await record('habitat', '--quick', ...ONE_WORKER)).ledger
   runs = rawRuns(ledger)
 })
 
@@ -48,11 +61,8 @@ describe('branching a recorded run', () => {
     expect(dataOf(restored, 'output')[0].value[0].belief).toEqual(moment.belief)
   })
 
-  it.each([
-    ['run/habitat/calibrate/calibration/100', 0],
-    [ORIGINAL, 479],
-  ])('branches %s at tick %i', async (from, tick) => {
-    expect((await branch(from, tick)).json.runs).toMatchObject({ completed: 12, failed: 0 })
+  it("cuts the branches short at the episode's end", async () => {
+    expect((await branch(ORIGINAL, 479)).json.runs).toMatchObject({ completed: 12, failed: 0 })
   })
 
   it("takes the carer's belief from after its calibration, and a twin's from what it was shown", () => {
@@ -60,6 +70,7 @@ describe('branching a recorded run', () => {
     const { memory } = rewind(eventsOf(calibration), 200)
     expect(memory.belief).toMatchObject({ tick: 182, ...dataOf(runs.get(calibration), 'output')[0].value })
     expect(memory.steps).toHaveLength(18)
+    expect(rewind(eventsOf(calibration), 0).memory).toMatchObject({ belief: { tick: 0 }, steps: [] })
 
     const twin = eventsOf('run/habitat/diagnose/withheld-supply/supply/0')
     const start = dataOf(twin, 'metric').filter(({ values }) => values.habitat)[1].values.habitat.tick
@@ -84,6 +95,6 @@ describe('branching a recorded run', () => {
   })
 
   it('audits, together with the quick study', async () => {
-    expect((await antelog(['audit', '--ledger', ledger])).status).toBe(0)
+    expect((await antelog(['audit', '--ledger', ledger, ...ONE_WORKER])).status).toBe(0)
   })
 })

@@ -41,7 +41,7 @@ function findComparisons() {
 }
 
 beforeAll(async () => {
-  const recorded = await record('habitat')
+  const recorded = await record('habitat', '--workers', '1')
   results = recorded.results
   runs = rawRuns(recorded.ledger)
   comparisons = findComparisons()

@@ -98,6 +98,7 @@ describe('maze', () => {
 })
 
 describe('maze-curriculum', () => {
+  let ledger: string
   let runs: RawEvent[][]
 
   /** Each generation's episodes, its evidence, and the decisions on its room and its palette. */
@@ -111,7 +112,8 @@ describe('maze-curriculum', () => {
     })
 
   beforeAll(async () => {
-    runs = [...rawRuns((await record('maze-curriculum')).ledger).values()]
+    ledger = (await record('maze-curriculum')).ledger
+    runs = [...rawRuns(ledger).values()]
   })
 
   it('runs 3 seeds × 6 generations within its caps, with privileged help for witnesses alone', () => {
@@ -168,6 +170,13 @@ describe('maze-curriculum', () => {
       }
     }
     expect(donorTrials).toBeGreaterThan(0)
+  })
+
+  it('shows every room and palette in antelog lineage', async () => {
+    const candidates = runs[0].filter(({ type }) => type === 'candidate')
+    const { stdout } = await antelog(['lineage', runs[0][0].stream, '--ledger', ledger])
+    expect(candidates).toHaveLength(2 * (1 + 6))
+    for (const { stream, rev } of candidates) expect(stdout).toContain(`${stream}@${rev} `)
   })
 })
 
