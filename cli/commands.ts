@@ -13,6 +13,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ define(command: C
 
   receipt: () => import('./commands/receipt.ts'),
   checkpoint: () => import('./commands/checkpoint.ts'),
+  copy: () => import('./commands/copy.ts'),
   key: () => import('./commands/key.ts'),
   referee: () => import('./commands/referee.ts'),
 

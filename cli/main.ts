@@ -40,7 +40,7 @@ function fail(error: unknown): void {
   const message = redact(report.message)
   const advice =
     report.code === 'damaged'
-      ? '\nThe ledger is damaged, and nothing was written. "antelog verify" says what is whole.'
+      ? '\nThe ledger is damaged, and nothing was written to it. "antelog copy <new place> --salvage" saves all that is whole.'
       : ''
   printError(`antelog: ${message}${advice}`)
   if (process.env.ANTELOG_DEBUG && !(error instanceof AntelogError)) console.error(error)

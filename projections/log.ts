@@ -22,6 +22,8 @@ export type LoggedEvent<Type extends EventType = EventType> = Event<Type> & {
 }
 
 const POLL_MS = 100
+/** A store that notifies is asked again this often, which is how soon a follower ends once it is told to. */
+const LISTEN_MS = 1000
 
 export function loggedEventOf({ sources }: LedgerReader, { position, line }: StoredLine): LoggedEvent {
   const event = parseLine(line, sources)
@@ -58,8 +60,8 @@ export async function* followLog(
   }
 }
 
-function waitForMore(_reader: LedgerReader): Promise<void> {
-  return setTimeout(POLL_MS)
+function waitForMore({ store, chain }: LedgerReader): Promise<void> {
+  return store.waitForAppend?.(chain.cursor, LISTEN_MS) ?? setTimeout(POLL_MS)
 }
 
 function* before(end: number, lines: Iterable<StoredLine>): Generator<StoredLine> {

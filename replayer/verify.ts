@@ -3,7 +3,7 @@ import type { Hash } from '../events/hash.ts'
 import type { Verdict } from '../events/types.ts'
 import type { Batch } from '../ledger/batch.ts'
 import { readBlob } from '../ledger/blobs.ts'
-import { emptyChain } from '../ledger/chain.ts'
+import { type Chain, emptyChain } from '../ledger/chain.ts'
 import { type Chunk, readChunks } from '../ledger/chunks.ts'
 import { damageAt } from '../ledger/damage.ts'
 import { findCheckpoint } from '../ledger/handed.ts'
@@ -74,7 +74,11 @@ const PARALLEL_FROM_BYTES = 8 * 1024 * 1024
 const PATIENCE_MS = 500
 
 /** Checks every line, link, seal, blob and rule. It trusts no cache and runs no recorded code. */
-export async function verifyStore(store: Store, options: VerifyOptions = {}): Promise<Verified> {
+export async function verifyStore(
+  store: Store,
+  options: VerifyOptions = {},
+  onPassed?: (chain: Chain, batch: Batch, chunk: Chunk) => void,
+): Promise<Verified> {
   const checkpoints = (options.checkpoints ?? []).map((text) => findCheckpoint(text))
   const reader = new LedgerReader(store, emptyChain())
   const rules = new RuleChecker(reader.sources)
@@ -88,6 +92,7 @@ export async function verifyStore(store: Store, options: VerifyOptions = {}): Pr
       checkBlobs(store, batch, blobs)
       rules.visit(batch, chunk)
       referees.visit(batch, chunk)
+      onPassed?.(reader.chain, batch, chunk)
       whole.events = reader.chain.cursor.position
       whole.seals++
     }

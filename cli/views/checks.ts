@@ -10,7 +10,11 @@ export function viewVerification(verification: Verification): string[] {
   const { status, fault, origin, events, seals, blobs, tailBytes, studies } = verification
   if (fault) {
     const whole = events > 0 ? `Positions 0 to ${events - 1} passed before this.` : 'No batch is whole.'
-    return [`DAMAGED: ${fault.message}`, `${whole} Nothing was changed.`]
+    return [
+      `DAMAGED: ${fault.message}`,
+      `${whole} Nothing was changed.`,
+      '"antelog copy <new place> --salvage" saves all that is whole.',
+    ]
   }
   const { exploratoryRuns, unfinishedRuns, uncertainActions } = verification
   const notes = [

@@ -5,7 +5,7 @@ import { type Hash, sha256 } from '../../events/hash.ts'
 import type { Cursor, Store } from '../store.ts'
 import { type Disk, Durable } from './durable.ts'
 import { FileLock } from './lock.ts'
-import { type Segment, Segments, segmentName } from './segments.ts'
+import { SEGMENT_BYTES, type Segment, Segments, segmentName } from './segments.ts'
 
 export interface FileStoreOptions {
   readonly disk?: Disk
@@ -51,8 +51,7 @@ export class FileStore implements Store {
     this.cacheFolder = join(location, 'cache')
     this.durable = new Durable(options.disk)
     this.segments = new Segments(join(location, 'log'))
-    // Below the 50 MB at which git hosts begin to object.
-    this.segmentBytes = options.segmentBytes ?? 32 * 1024 * 1024
+    this.segmentBytes = options.segmentBytes ?? SEGMENT_BYTES
     this.lockWaitMs = options.lockWaitMs ?? 30_000
   }
 

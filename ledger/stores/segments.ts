@@ -11,6 +11,8 @@ export interface Segment {
   readonly modifiedMs: number
 }
 
+/** A new segment is begun once the last has reached this size: below the 50 MB at which git hosts object. */
+export const SEGMENT_BYTES = 32 * 1024 * 1024
 export const SEGMENT_NAME = /^\d{12}\.jsonl$/
 
 const NOTHING = Buffer.alloc(0)

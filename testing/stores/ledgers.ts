@@ -1,5 +1,7 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs'
+import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
-import { NO_HASH } from '../../events/hash.ts'
+import { NO_HASH, sha256 } from '../../events/hash.ts'
 import type { Fact } from '../../events/types.ts'
 import { readChunks } from '../../ledger/chunks.ts'
 import { Drafter } from '../../ledger/draft.ts'
@@ -37,4 +39,11 @@ export function eventsOf(location: string): { stream: string; type: string; data
     .trimEnd()
     .split('\n')
     .map((line) => JSON.parse(line))
+}
+
+/** The hash of each file of a ledger's folder, but for its cache. */
+export function filesOf(ledger: string): Record<string, string> {
+  const names = readdirSync(ledger, { recursive: true, encoding: 'utf8' })
+  const files = names.filter((name) => !name.startsWith('cache') && statSync(join(ledger, name)).isFile())
+  return Object.fromEntries(files.map((name) => [name, sha256(readFileSync(join(ledger, name)))]))
 }
