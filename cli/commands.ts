@@ -5,6 +5,8 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ define(command: C
   demo: () => import('./commands/demo.ts'),
   freeze: () => import('./commands/freeze.ts'),
   run: () => import('./commands/run.ts'),
+  exec: () => import('./commands/exec.ts'),
+  pipe: () => import('./commands/pipe.ts'),
   simulate: () => import('./commands/simulate.ts'),
 
   verify: () => import('./commands/verify.ts'),

@@ -15,7 +15,10 @@ export interface Ending {
 export type EndingOf = (stream: string) => Ending | undefined
 
 /** The one `run.started` that a planned run can have. It leaves out an input that its supplier failed to give. */
-export function startOf(run: PlannedRun, endingOf: EndingOf): Required<DataOf<'run.started'>> {
+export function startOf(
+  run: PlannedRun,
+  endingOf: EndingOf,
+): Required<Pick<DataOf<'run.started'>, 'labels' | 'inputs'>> {
   const inputs = run.inputs.flatMap(({ stream, name }) => {
     const ending = endingOf(stream)
     return ending && ending.status !== 'failed' && ending.outputs.has(name)

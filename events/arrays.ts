@@ -38,12 +38,17 @@ export function packArray(array: TypedArray, shape: readonly number[]): PackedAr
 
 /** Returns nothing unless `packed` is exactly what `packArray` would write. */
 export function unpackArray(packed: PackedArray): TypedArray | undefined {
+  const array = readArray(packed)
+  return array && packArray(array, packed.shape)?.data === packed.data ? array : undefined
+}
+
+/** The elements as they are, with any NaN, and whether or not the shape fits them. */
+export function readArray(packed: PackedArray): TypedArray | undefined {
   if (typeof packed?.data !== 'string' || !Object.hasOwn(ELEMENT_TYPES, packed.type)) return undefined
   const Elements = ELEMENT_TYPES[packed.type as ElementType]
   const bytes = new Uint8Array(Buffer.from(packed.data, 'base64'))
   if (bytes.length % Elements.BYTES_PER_ELEMENT !== 0 || Object.keys(packed).length !== 3) return undefined
-  const array = new Elements(bytes.buffer)
-  return packArray(array, packed.shape)?.data === packed.data ? array : undefined
+  return new Elements(bytes.buffer)
 }
 
 /** Processors differ in the bits of NaN, so each is written as the positive quiet NaN. */

@@ -60,6 +60,11 @@ const Tolerance = onlyFields({ absolute: Amount, relative: Amount })
 /** The recorded run that a study starts from, with a copy of its lines. */
 const Source = onlyFields({ stream: Text, events: Blob })
 
+export const CommandLine = guarded<readonly string[]>(
+  'a program and its arguments as a list of text, such as [python, train.py, --steps, "500"]',
+  (value) => listOf(Text).is(value) && Boolean(value[0]),
+)
+
 /** A plan as it is frozen: every default filled in, and whatever has an order held in a list. */
 export const Plan = onlyFields(
   {
@@ -81,7 +86,7 @@ export const Plan = onlyFields(
     timeoutSeconds: Count,
     quick: Flag,
   },
-  { title: Text, from: Source, referee: base64(32) },
+  { title: Text, command: CommandLine, from: Source, referee: base64(32) },
 )
 
 export type Plan = t.TypeOf<typeof Plan>

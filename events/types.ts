@@ -40,6 +40,14 @@ const EpisodeLabel = guarded<string | number | boolean>(
 const Intent = fields({ action: AnyValue }, { state: AnyValue, reserve: Cost, world: Count, observe: Flag })
 const Decision = fields({ candidate: Text }, { evidence: AnyValue, reason: Text })
 
+/** Files by their path from the project's root, with `/`. */
+const FileHashes = recordOf(HashHex)
+/** What `antelog exec` was asked to run. `text` is all that was captured as text, so that it can be withdrawn. */
+const Command = fields(
+  { text: Blob, folder: Text, files: FileHashes, outputs: listOf(Text), versions: recordOf(Text) },
+  { git: fields({ dirty: Flag }, { commit: Text }) },
+)
+
 /** For each kind of stream, its event types with the codec of their `data`. */
 export const EVENT_TYPES = {
   ledger: {
@@ -58,8 +66,15 @@ export const EVENT_TYPES = {
   'run/': {
     'run.started': fields(
       {},
-      { labels: Values, inputs: listOf(fields({ stream: Text, hash: HashHex, name: Name })) },
+      {
+        labels: Values,
+        inputs: listOf(fields({ stream: Text, hash: HashHex, name: Name })),
+        command: Command,
+        within: fields({ command: Text, name: Name }),
+      },
     ),
+    'command.noted': fields({}, { files: FileHashes, versions: recordOf(Text), written: listOf(Text) }),
+    'command.ended': fields({ outputs: FileHashes }, { exit: Count, signal: Text }),
     'episode.started': fields({ labels: recordOf(EpisodeLabel) }, { cap: Cost }),
     'episode.finished': fields({ status: Status }),
     'world.opened': fields({}, { name: Text, args: AnyValue, seedIndex: Count, from: Text }),

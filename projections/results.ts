@@ -91,8 +91,25 @@ export function readResults(reader: LedgerReader, study: Study, finished: readon
     otherVersions: studies
       .filter((other) => other !== study && other.plan.name === plan.name)
       .map((other) => ({ id: other.id, quick: other.plan.quick, verdicts: other.conclusion?.verdicts })),
-    limits: plan.limits,
+    limits: plan.command ? [...plan.limits, describeUnfrozen(reader, id, plan.command)] : plan.limits,
   }
+}
+
+function describeUnfrozen(reader: LedgerReader, id: string, [program]: readonly string[]): string {
+  const loaded = readVersions(reader, id).filter((versions) => !versions.antelog)
+  const names = new Set(
+    loaded.flatMap((versions) => Object.entries(versions).map((entry) => entry.join(' '))),
+  )
+  const recorded = names.size > 0 ? ` It was recorded with ${[...names].join(', ')}.` : ''
+  return `Not frozen: the interpreter (${program}), its packages, and whatever else it reads outside the frozen files.${recorded}`
+}
+
+/** The versions of each process that recorded the study, and of each command's interpreter. */
+export function readVersions(reader: LedgerReader, id: string): Readonly<Record<string, string>>[] {
+  return [...reader.chain.streams.keys()]
+    .filter((stream) => stream.startsWith('host/'))
+    .flatMap((stream) => [...reader.events(stream, ['host'])])
+    .flatMap(({ data }) => (data.study === id ? [data.versions] : []))
 }
 
 /** A planned run's error may hold a path or a time, so it is noted on its host's stream. */

@@ -4,12 +4,15 @@ import { basename, dirname, resolve } from 'node:path'
 import type { BuildFailure, Message } from 'esbuild'
 import { AntelogError } from '../events/errors.ts'
 import { type Hash, sha256 } from '../events/hash.ts'
+import type { StudyDefinition } from './study.ts'
 
 /** A study's file and all that it imports, as one blob. */
 export interface CompiledStudy {
   readonly code: string
   /** By path from the study's folder. */
   readonly sources: Readonly<Record<string, Hash>>
+  /** The plan, where it is a file of data and no part of the code. */
+  readonly definition?: StudyDefinition
   /** Reads a file that the plan names. */
   readFile(path: string): Uint8Array
   /** Loads a package as the study's file would find it. */

@@ -54,6 +54,11 @@ export function mismatchOf(
   return undefined
 }
 
+/** A recorded event for which the replay gave none. */
+export function absenceOf(type: EventType): Mismatch {
+  return { type, field: 'type', recorded: `"${type}"`, replayed: undefined, side: 'agent' }
+}
+
 export function placeMismatch(
   mismatch: Mismatch,
   run: string,

@@ -22,6 +22,15 @@ export class ExploratoryRun extends BaseRun implements Run {
     log.adopt('run.started', log.peek('run.started')!)
   }
 
+  /** For the recorder's own events, which are no part of `Run`. */
+  static logOf(run: ExploratoryRun): RunLog {
+    return run.#log
+  }
+
+  static playedBackIn(run: ExploratoryRun): number {
+    return run.#exchange.playedBack
+  }
+
   flush(): Promise<void> {
     return this.#log.journal.sealed()
   }

@@ -7,7 +7,14 @@ import type { EventType } from '../events/types.ts'
 import { Drafter } from '../ledger/draft.ts'
 import type { StoredLine } from '../ledger/lines.ts'
 import type { Outbox } from '../ledger/outbox.ts'
-import { type Divergence, describeDivergence, mismatchOf, placeMismatch } from './divergence.ts'
+import {
+  absenceOf,
+  type Divergence,
+  describeDivergence,
+  type Mismatch,
+  mismatchOf,
+  placeMismatch,
+} from './divergence.ts'
 
 export interface JournalOptions {
   readonly stream: string
@@ -16,6 +23,8 @@ export interface JournalOptions {
   /** Where events beyond the record go. A replay has none. */
   readonly outbox?: Outbox
   readonly tolerances?: Tolerances
+  /** The record is all that the code did, even if the run was never finished. */
+  readonly isWhole?: boolean
   /** Finds the user's line in a stack trace. */
   readonly locate?: (stack: string) => string | undefined
   /** A sign of life, for a watchdog on another thread. */
@@ -32,7 +41,7 @@ export interface Encoded {
 
 /** The bytes of a line beside its data and its stream's name, roughly. */
 const ENVELOPE_BYTES = 120
-const FREE_LOOK = '{"action":null,"observe":true'
+const FREE_LOOK = '"reserve":{"probes":0}'
 
 /**
  * A run's events: those in the log, and then new ones. Recording, resuming and replaying differ only in
@@ -84,7 +93,7 @@ export class Journal {
     if (next === undefined || dataTextOf(next) !== data || typeOfLine(next) !== type)
       this.compareLoosely(type, data)
     if (type === 'commit') this.steps++
-    if (type === 'commit' || (type === 'probe' && !data.startsWith(FREE_LOOK))) this.actions++
+    if (type === 'commit' || (type === 'probe' && !data.includes(FREE_LOOK))) this.actions++
     this.pass()
   }
 
@@ -97,6 +106,11 @@ export class Journal {
     this.halt = new AntelogError('incomplete', `the record of ${this.stream} ends here`)
   }
 
+  /** No more events will come, so a recorded one that remains is a divergence. */
+  end(): void {
+    if (this.next !== undefined && !this.halt) this.diverge(absenceOf(typeOfLine(this.next)))
+  }
+
   /** Resolves once all events so far are durable, and never before the next turn of the event loop. */
   sealed(): Promise<void> {
     return this.options.outbox?.sealed() ?? new Promise((resolve) => setImmediate(resolve))
@@ -104,20 +118,24 @@ export class Journal {
 
   /** A replay can go no further than a run that was killed, or was stopped from outside. */
   private isCutShort(): boolean {
-    if (this.next === undefined) return typeOfLine(this.last) !== 'run.finished'
+    if (this.next === undefined) return !this.options.isWhole && typeOfLine(this.last) !== 'run.finished'
     return this.next.endsWith('"run.finished"}') && JSON.parse(this.next).data.stopped === true
   }
 
   private compareLoosely(type: EventType, data: string): void {
     const mismatch = mismatchOf(this.next, type, data, this.options.tolerances ?? {})
     if (!mismatch) return void this.tolerated++
+    throw this.diverge(mismatch, this.options.locate?.(deepStack()))
+  }
+
+  private diverge(mismatch: Mismatch, site?: string): AntelogError {
     const step = mismatch.type === 'receipt' ? Math.max(0, this.steps - 1) : this.steps
-    this.divergence = placeMismatch(mismatch, this.stream, this.rev, step, this.options.locate?.(deepStack()))
+    this.divergence = placeMismatch(mismatch, this.stream, this.rev, step, site)
     this.halt = new AntelogError('diverged', describeDivergence(this.divergence), {
       event: this.divergence.event,
       field: mismatch.field,
     })
-    throw this.halt
+    return this.halt
   }
 }
 

@@ -2,6 +2,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import { AntelogError, messageOf } from '../events/errors.ts'
 import { fields, Name, Values } from '../events/fields.ts'
 import { formatEventName, studyStream, versionName } from '../events/names.ts'
+import type { DataOf } from '../events/types.ts'
 import { validate } from '../events/validate.ts'
 import type { Chain } from '../ledger/chain.ts'
 import { type Draft, draftEvent } from '../ledger/draft.ts'
@@ -9,6 +10,8 @@ import { Outbox } from '../ledger/outbox.ts'
 import { openStore } from '../ledger/stores/open.ts'
 import { LedgerWriter } from '../ledger/writer.ts'
 import type { Run } from './api.ts'
+import { locateInStack, ReplayLedger } from './exec/replay-ledger.ts'
+import { checkSameLedger, Session } from './exec/session.ts'
 import { ExploratoryRun } from './exploratory.ts'
 import { Journal } from './journal.ts'
 import type { Surroundings } from './run-log.ts'
@@ -27,9 +30,16 @@ export interface Ledger {
 
 const RunOptions = fields({ name: Name }, { labels: Values })
 
-/** Opens the ledger at a path or a URL for recording, and makes it if there is none. */
+/**
+ * Opens the ledger at a path or a URL for recording, and makes it if there is none. Under `antelog exec` it is
+ * the command's ledger, and in that command's replay nothing is written.
+ */
 export async function openLedger(location?: string | URL): Promise<Ledger> {
-  return new OpenLedger(LedgerWriter.create(openStore(location)))
+  const session = Session.current()
+  if (!session) return new OpenLedger(LedgerWriter.create(openStore(location)))
+  if (session.terms.replay) return new ReplayLedger(session, locateInStack)
+  checkSameLedger(location, session.terms.ledger)
+  return new OpenLedger(LedgerWriter.create(openStore(session.terms.ledger)), session.terms.command)
 }
 
 const unclosed = new Set<OpenLedger>()
@@ -51,7 +61,11 @@ export class OpenLedger implements Ledger {
   private readonly outbox: Outbox
   private readonly surroundings: Surroundings
 
-  constructor(private readonly writer: LedgerWriter) {
+  /** `command` is the stream of the command that starts this ledger's runs, if that is recorded. */
+  constructor(
+    private readonly writer: LedgerWriter,
+    private readonly command?: string,
+  ) {
     this.origin = writer.chain.origin
     this.outbox = new Outbox({ send: (drafts) => writer.send(drafts) })
     this.surroundings = { ...writer.sources, isCandidate: (stream, rev) => this.isCandidate(stream, rev) }
@@ -61,14 +75,19 @@ export class OpenLedger implements Ledger {
   async startRun(
     name: string,
     { labels }: { readonly labels?: Readonly<Record<string, unknown>> } = {},
-  ): Promise<Run> {
-    const checked = validate(RunOptions, { name, labels })
+  ): Promise<ExploratoryRun> {
+    return this.start(name, { labels, within: this.command ? { command: this.command, name } : undefined })
+  }
+
+  /** The same, with any `run.started`. */
+  start(name: string, data: DataOf<'run.started'>): ExploratoryRun {
+    const checked = validate(RunOptions, { name, labels: data.labels })
     if (E.isLeft(checked)) throw new AntelogError('bad-value', `${checked.left.field}: ${checked.left.cause}`)
     if (!name.isWellFormed())
       throw new AntelogError('bad-value', 'name holds a lone surrogate, which is not valid Unicode')
     let started!: Draft
     this.writer.commit((chain) => {
-      started = draftEvent(chain, freeStream(chain, name), { type: 'run.started', data: { labels } })
+      started = draftEvent(chain, freeStream(chain, name), { type: 'run.started', data })
       return { drafts: [started] }
     })
     const line = Buffer.from(started.bytes).toString().slice(0, -1)

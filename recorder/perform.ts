@@ -10,6 +10,7 @@ import type { Divergence } from './divergence.ts'
 import { Exchange } from './exchange.ts'
 import { isExhaustion } from './failure.ts'
 import type { FrozenCode } from './frozen-code.ts'
+import { FrozenCommand, Stopped } from './frozen-command.ts'
 import type { Journal } from './journal.ts'
 import { PlannedRunHandle } from './planned.ts'
 import { RunLog } from './run-log.ts'
@@ -18,7 +19,7 @@ import type { Supplies } from './supplies.ts'
 import { Worlds, type WorldsOptions } from './worlds.ts'
 
 export interface Performance {
-  readonly code: FrozenCode
+  readonly code: FrozenCode | FrozenCommand
   readonly plan: Plan
   readonly run: PlannedRun
   /** It begins with the run's `run.started`. */
@@ -44,6 +45,8 @@ export interface Performed {
   readonly isCutShort: boolean
   readonly divergence: Divergence | undefined
   readonly error: string | undefined
+  /** Of the interpreter and its packages, where the study's code is a command. */
+  readonly versions?: Readonly<Record<string, string>> | undefined
 }
 
 /** Runs a study's code for one planned run, against its journal. */
@@ -55,16 +58,18 @@ export async function performRun(performance: Performance): Promise<Performed> {
   log.adopt('run.started', started)
 
   let error: string | undefined
+  let stopped: true | undefined
   try {
     if (journal.halt) throw journal.halt
     if (lacksInput(run, started)) throw missingInput(run, started)
     await Promise.race([runStudy(performance, log, exchange), stalled])
   } catch (thrown) {
     error = code.describe(thrown)
+    if (thrown instanceof Stopped) stopped = true
   }
   const status: Status = error !== undefined ? 'failed' : log.exhausted.run ? 'exhausted' : 'completed'
   try {
-    log.record('run.finished', { status })
+    log.record('run.finished', { status, stopped })
   } catch (thrown) {
     if (thrown !== journal.halt) throw thrown
   }
@@ -88,6 +93,7 @@ export async function performRun(performance: Performance): Promise<Performed> {
     isCutShort,
     divergence,
     error: ownError,
+    versions: code instanceof FrozenCommand ? code.versions : undefined,
   }
 }
 
@@ -117,6 +123,7 @@ async function runStudy(performance: Performance, log: RunLog, exchange: Exchang
     file,
     inputs: new Map(Object.keys(inputs).map((name) => [name, () => supplies.outputs(name)])),
   })
+  if (code instanceof FrozenCommand) return code.run(handle, log, run, sealed)
   try {
     await study.run(handle)
   } catch (error) {

@@ -12,6 +12,7 @@ import { builtInNames, findBuiltIn } from './built-ins.ts'
 import { checkInputs } from './check-inputs.ts'
 import { type CompiledStudy, compileStudy } from './compile.ts'
 import { FrozenCode } from './frozen-code.ts'
+import { compilePlanFile, isPlanFile } from './plan-file.ts'
 import { fieldsOf, frozenPlanOf, mapFields, planError } from './plan-form.ts'
 import { FROM_RUN, readSource, type Source } from './source.ts'
 import type { StudyDefinition } from './study.ts'
@@ -54,6 +55,8 @@ export async function frozenOf(
   const { run: _run, worlds, check, quick, ...full } = evaluate(compiled)
   if (options.quick && !quick)
     throw planError('quick', 'this study has no quick plan. Add one, or leave out --quick')
+  if (!compiled.definition && 'command' in { ...full, ...quick })
+    throw planError('command', 'only a plan in YAML or JSON can name one')
   const changes = options.quick ? fieldsOf(quick, ['quick']) : {}
   const written = { ...full, ...changes }
   const params = {
@@ -85,13 +88,14 @@ export async function frozenOf(
 }
 
 async function compileFile(file: string): Promise<CompiledStudy> {
-  if (isFile(file)) return compileStudy(file)
+  if (isFile(file)) return isPlanFile(file) ? compilePlanFile(file) : compileStudy(file)
   const names = builtInNames()
   const message = `${JSON.stringify(file)} is neither a file nor a built-in study (${names.join(', ')}).${suggest(file, names)}`
   throw new AntelogError('not-found', message)
 }
 
-function evaluate({ code }: CompiledStudy): StudyDefinition {
+function evaluate({ code, definition }: CompiledStudy): StudyDefinition {
+  if (definition) return definition
   const frozen = new FrozenCode(code)
   try {
     return frozen.instantiate()

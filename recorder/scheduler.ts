@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto'
 import type { PlannedRun } from '../domain/schedule.ts'
 import { startOf } from '../domain/start.ts'
 import { AntelogError } from '../events/errors.ts'
+import { recordOf, Text } from '../events/fields.ts'
 import { NO_HASH } from '../events/hash.ts'
 import { redact } from '../events/redact.ts'
 import type { Status } from '../events/types.ts'
@@ -23,6 +24,7 @@ export class Scheduler {
   private readonly todo: Set<PlannedRun>
   /** The runs that this process has claimed, each with its release. */
   private readonly held = new Map<string, () => void>()
+  private readonly versions = new Set<string>()
   private readonly lost = new Set<string>()
   private readonly drafts: Draft[] = []
   private readonly acknowledgements: (() => void)[] = []
@@ -166,6 +168,7 @@ export class Scheduler {
           { event: divergence.event },
         )
       }
+      if (result.performed.versions) this.noteVersions(result.performed.versions)
       this.finished.set({ tally, outputs, hash, status: tally.status as Status })
     } else {
       const stop = { type: 'run.finished', data: { status: 'failed', stopped: true } } as const
@@ -181,6 +184,16 @@ export class Scheduler {
     }
     this.host.record({ type: 'run.noted', data: noted })
     this.release(run, onFinished)
+  }
+
+  /** What a command's interpreter has loaded is known only once a run has told it. */
+  private noteVersions(versions: Readonly<Record<string, string>>): void {
+    if (
+      !recordOf(Text).is(versions) ||
+      this.versions.size === this.versions.add(JSON.stringify(versions)).size
+    )
+      return
+    this.host.record({ type: 'host', data: { study: this.study.id, versions } })
   }
 
   private release(run: PlannedRun, onFinished: () => void): void {

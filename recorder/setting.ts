@@ -9,7 +9,7 @@ import { sourceEventsOf } from './source.ts'
 import type { Supplies } from './supplies.ts'
 
 export interface RunOfStudy {
-  readonly code: FrozenCode
+  readonly code: { readonly kit: Pick<FrozenCode['kit'], 'createRandom'> }
   readonly plan: Plan
   readonly run: PlannedRun
   readonly supplies: Supplies

@@ -11,6 +11,7 @@ import { Outbox } from '../ledger/outbox.ts'
 import type { Store } from '../ledger/store.ts'
 import { openStore } from '../ledger/stores/open.ts'
 import { FrozenCode } from './frozen-code.ts'
+import { FrozenCommand } from './frozen-command.ts'
 import { Journal } from './journal.ts'
 import { performRun } from './perform.ts'
 import type { Question } from './referee/protocol.ts'
@@ -68,8 +69,8 @@ function* recordedLines({ run, recorded }: Task): Generator<Pick<StoredLine, 'li
   }
 }
 
-const code = new FrozenCode(setup.code)
 const plan = decodeValue(setup.plan, { readBlob: (hash) => store().readBlob(hash) }) as Plan
+const code = plan.command ? new FrozenCommand(setup.code, plan.command, abort) : new FrozenCode(setup.code)
 const outbox = mode === 'record' ? new Outbox({ send }) : undefined
 const referee = plan.referee === undefined ? undefined : outbox ? { ask } : { seeds: setup.secretSeeds }
 let interrupt: (error: unknown) => void = () => {}

@@ -1,17 +1,10 @@
-import type { Event } from '../events/line.ts'
-import type { LedgerReader } from '../ledger/reader.ts'
-import { hostVersions } from '../recorder/versions.ts'
+type Versions = Readonly<Record<string, string>>
 
-/** How this process differs from each that recorded the study. The code cannot: a replay runs the frozen blob. */
-export function changedVersions(reader: LedgerReader, study: string): string[] {
-  const changes = new Set<string>()
-  const here = Object.entries(hostVersions())
-  for (const stream of reader.chain.streams.keys()) {
-    if (!stream.startsWith('host/')) continue
-    const [{ data }] = reader.events(stream) as unknown as [Event<'host'>]
-    if (data.study !== study) continue
-    for (const [name, now] of here)
-      if (data.versions[name] !== now) changes.add(`${name} was ${data.versions[name]}, and is ${now} here`)
-  }
-  return [...changes]
+/** How the versions that a replay met differ from those of the record. */
+export function changedVersions(recorded: readonly Versions[], here: Versions): string[] {
+  const changes = recorded
+    .flatMap((versions) => Object.entries(versions))
+    .filter(([name, was]) => Object.hasOwn(here, name) && here[name] !== was)
+    .map(([name, was]) => `${name} was ${was}, and is ${here[name]} here`)
+  return [...new Set(changes)]
 }

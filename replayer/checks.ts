@@ -8,6 +8,7 @@ import { readStudy, type Study, studyIds } from '../projections/study.ts'
 import { type Audit, type AuditOptions, auditStore } from './audit.ts'
 import { type EvidenceReport, reportEvidence } from './evidence.ts'
 import { type Replay, type ReplayOptions, replayStudy } from './replay.ts'
+import { type CommandReplayOptions, replayCommand } from './replay-command.ts'
 import { checkTrusted } from './trust.ts'
 import { type Verification, type VerifyOptions, verifyStore } from './verify.ts'
 
@@ -28,13 +29,21 @@ export function verify(options: LedgerOption & VerifyOptions = {}): Promise<Veri
   })
 }
 
-/** Replays a study, one of its runs, or with no `target`, every study. */
+/** Replays a study, one of its runs, a recorded command, or with no `target`, every study. */
 export function replay(
   target?: string,
-  options: LedgerOption & ReplayOptions & Pick<AuditOptions, 'allowCode'> = {},
+  options: LedgerOption & ReplayOptions & CommandReplayOptions = {},
 ): Promise<Replays> {
   return withStore(options.ledger, async (store) => {
     const reader = LedgerReader.open(store, { cached: false })
+    const found = target === undefined ? undefined : findTarget(reader, target)
+    if (found?.kind === 'stream' && found.stream.startsWith('run/') && !reader.head(found.stream).study)
+      return replayExploratory(reader, found.stream, options)
+    if (options.command || options.inPlace)
+      throw new AntelogError(
+        'bad-input',
+        'a command and --in-place are for an exploratory run. A study replays its frozen code',
+      )
     const targets = findTargets(reader, target)
     for (const { study } of targets) checkTrusted(reader, study, options.allowCode)
     const replays: Replay[] = []
@@ -45,6 +54,29 @@ export function replay(
 
 export function audit(options: LedgerOption & AuditOptions = {}): Promise<Audit> {
   return withStore(options.ledger, (store) => auditStore(store, options))
+}
+
+async function replayExploratory(
+  reader: LedgerReader,
+  stream: string,
+  options: ReplayOptions & CommandReplayOptions,
+): Promise<Replays> {
+  if (options.blind)
+    throw new AntelogError(
+      'refused',
+      `${stream} is exploratory: its command holds its world, so it cannot be replayed blind`,
+    )
+  const replays = [await replayCommand(reader, stream, options)]
+  const { shown, notShown } = reportEvidence({ replays })
+  const uncompared = {
+    evidence: 'identical',
+    says: 'what the command printed, and any file that was not declared with --output',
+  }
+  return {
+    replays,
+    shown,
+    notShown: [uncompared, ...notShown.filter(({ evidence }) => evidence !== 'blind')],
+  }
 }
 
 function findTargets(
@@ -58,7 +90,10 @@ function findTargets(
   }
   if (target === undefined) {
     if (ids.length > 0) return ids.map(whole)
-    throw new AntelogError('not-found', 'this ledger holds no study to replay')
+    throw new AntelogError(
+      'not-found',
+      'this ledger holds no study to replay. To replay a command, name its run: "antelog ls" lists them',
+    )
   }
   const found = findTarget(reader, target)
   if (found.kind === 'study') return [whole(found.id)]
@@ -66,11 +101,7 @@ function findTargets(
     throw new AntelogError('bad-input', `${found.name} is an event. Name its run or its study`)
   const { stream } = found
   const owner = reader.head(stream).study
-  if (!owner)
-    throw new AntelogError(
-      'refused',
-      `${stream} is exploratory, and its code was not recorded, so it cannot be replayed`,
-    )
+  if (!owner) throw new AntelogError('bad-input', `${stream} is neither a run nor a study`)
   const { study, runs } = whole(owner)
   return [{ study, runs: runs.filter((run) => run.stream === stream) }]
 }

@@ -125,6 +125,13 @@ function repeatOf(replay: Replay): Judged[] {
 
 function blindnessOf(replay: Replay): Judged[] {
   const { study, verdict, actions, runs, runsWithoutActions } = replay
+  if (verdict === 'not possible')
+    return [
+      notShown(
+        'blind',
+        `${study}: its command holds the seed and the world, so its agent cannot be run alone`,
+      ),
+    ]
   if (verdict !== 'blind')
     return [notShown('blind', `${study}: ${verdict === 'no actions' ? 'no run took an action' : verdict}`)]
   return [

@@ -4,12 +4,14 @@ import type { RunTally } from '../domain/tally.ts'
 import { formatEventName } from '../events/names.ts'
 import type { Verdict } from '../events/types.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
+import { readVersions } from '../projections/results.ts'
 import { FinishedRuns, readSecretSeeds, type Study } from '../projections/study.ts'
 import type { Divergence } from '../recorder/divergence.ts'
 import { defaultWorkers, type Result, RunPool } from '../recorder/pool.ts'
 import type { Progress } from '../recorder/record-study.ts'
 import { mapSupplies } from '../recorder/supplies.ts'
 import type { Mode } from '../recorder/tasks.ts'
+import { hostVersions } from '../recorder/versions.ts'
 import { changedVersions } from './changes.ts'
 
 export interface ReplayOptions {
@@ -22,7 +24,14 @@ export interface ReplayOptions {
 }
 
 export type ReplayVerdict =
-  'identical' | 'within tolerance' | 'played back' | 'blind' | 'no actions' | 'nothing to replay' | 'diverged'
+  | 'identical'
+  | 'within tolerance'
+  | 'played back'
+  | 'blind'
+  | 'no actions'
+  | 'not possible'
+  | 'nothing to replay'
+  | 'diverged'
 
 export interface Replay {
   readonly study: string
@@ -50,6 +59,8 @@ export interface Replay {
   }[]
   /** How this machine differs from those that recorded the study. */
   readonly changes: readonly string[]
+  /** Set where `study` is the run of a recorded command: whether its exit status was compared, and how many files. */
+  readonly command?: { readonly isEndCompared: boolean; readonly outputs: number }
 }
 
 const MOST_DIVERGENCES = 10
@@ -63,7 +74,9 @@ export async function replayStudy(
 ): Promise<Replay> {
   // Until its referee has revealed the seeds, nobody else can make a study's worlds.
   const isSecret = !options.blind && study.plan.referee !== undefined && !readSecretSeeds(reader, study)
-  const started = isSecret ? [] : runs.filter(({ stream }) => reader.chain.streams.has(stream))
+  // A command holds its world in its own process, so there is no way to run its agent alone.
+  const isPossible = !(options.blind && study.plan.command)
+  const started = isSecret || !isPossible ? [] : runs.filter(({ stream }) => reader.chain.streams.has(stream))
   const results = await performAll(reader, study, started, options)
   const performed = results.flatMap((result) => ('performed' in result ? [result.performed] : []))
   const total = (count: (run: (typeof performed)[number]) => number | boolean): number =>
@@ -89,15 +102,22 @@ export async function replayStudy(
     : []
   return {
     study: study.id,
-    verdict: divergences.length + flippedVerdicts.length > 0 ? 'diverged' : verdictOf(counts, options.blind),
+    verdict: !isPossible
+      ? 'not possible'
+      : divergences.length + flippedVerdicts.length > 0
+        ? 'diverged'
+        : verdictOf(counts, options.blind),
     ...counts,
     divergences: divergences.slice(0, MOST_DIVERGENCES),
     flippedVerdicts,
-    changes: changedVersions(reader, study.id),
+    changes: changedVersions(readVersions(reader, study.id), {
+      ...performed.find(({ versions }) => versions)?.versions,
+      ...hostVersions(),
+    }),
   }
 }
 
-function verdictOf(
+export function verdictOf(
   { runs, actions, playedBack, tolerated }: Pick<Replay, 'runs' | 'actions' | 'playedBack' | 'tolerated'>,
   blind = false,
 ): ReplayVerdict {

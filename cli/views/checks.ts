@@ -44,6 +44,7 @@ export function viewReplay(replay: Replay, kind = 'replay'): string[] {
   const { study, verdict, runs, events, actions, divergedRuns, divergences, flippedVerdicts, changes } =
     replay
   const compared = `${counted(runs, 'run')}, ${counted(events, 'event')} and ${counted(actions, 'action')} compared`
+  if (verdict === 'not possible') return [`NOT POSSIBLE: ${kind} of ${study}, whose command holds its world`]
   if (verdict !== 'diverged') return [`${verdict.toUpperCase()}: ${kind} of ${study}: ${compared}`]
   const [first] = divergences
   return section(`DIVERGED: ${kind} of ${study}: ${formatCount(divergedRuns)} of ${counted(runs, 'run')}`, [

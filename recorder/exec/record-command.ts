@@ -1,0 +1,114 @@
+import type { ChildProcess } from 'node:child_process'
+import { basename } from 'node:path'
+import { LIMITS } from '../../events/limits.ts'
+import { redact } from '../../events/redact.ts'
+import { openStore } from '../../ledger/stores/open.ts'
+import { LedgerWriter } from '../../ledger/writer.ts'
+import { ExploratoryRun } from '../exploratory.ts'
+import { failureOf } from '../failure.ts'
+import { OpenLedger } from '../ledger.ts'
+import { clientEnvironment } from '../pipe/client-environment.ts'
+import { hostOf } from '../pipe/ledger-host.ts'
+import { type PipeHost, PipeServer } from '../pipe/server.ts'
+import type { RunLog } from '../run-log.ts'
+import { type CaptureOptions, type Command, captureCommand, pathsIn } from './capture.ts'
+import { describeEnding, type Ending, passSignals, startChild } from './child.ts'
+import { isFile, Project, statOf } from './project.ts'
+import { runsWithin } from './runs-within.ts'
+import { Session } from './session.ts'
+
+export interface ExecOptions extends CaptureOptions {
+  readonly ledger?: string | URL
+  /** Of the command's run. By default, that of its script or its program. */
+  readonly name?: string
+}
+
+export interface RecordedCommand extends Ending {
+  readonly stream: string
+  /** Those that the command started. */
+  readonly runs: readonly string[]
+  /** Declared, and not there at the end. */
+  readonly missingOutputs: readonly string[]
+}
+
+/** Runs a command on this process's input and output, and records it with the runs that it starts. */
+export async function recordCommand(
+  args: readonly string[],
+  options: ExecOptions = {},
+): Promise<RecordedCommand> {
+  const project = Project.around()
+  const command = await captureCommand(args, project, options)
+  const writer = LedgerWriter.create(openStore(options.ledger))
+  const { location } = writer.store
+  const own = new OpenLedger(writer)
+  const run = own.start(options.name ?? nameOf(args, project), { command })
+  const log = ExploratoryRun.logOf(run)
+  const host = hostOf(own, location, run.stream)
+  const server = new PipeServer({ ...host, describe: noteOnce(log, project, command) })
+  let child: ChildProcess | undefined
+  const stopPassing = passSignals(() => child)
+  try {
+    await server.listen()
+    const session = Session.create(server.folder, { ledger: location, command: run.stream })
+    const env = { ...clientEnvironment(server.path), ...session.variables }
+    const findWritten = watchFiles(pathsIn(args, project))
+    const started = await startChild(args, { stdio: 'inherit', env }).catch(async (error) => {
+      await run.finish({ error })
+      throw error
+    })
+    child = started.child
+    const ending = await started.ended
+    await server.drain()
+
+    const written = findWritten().map((path) => project.nameOf(path))
+    if (written.length > 0) log.record('command.noted', { written })
+    const paths = command.outputs.map((name) => project.pathOf(name))
+    log.record('command.ended', { ...ending, outputs: project.hashes(paths) })
+    const failure = server.failure ?? (ending.exit === 0 ? undefined : describeEnding(ending))
+    log.record(
+      'run.finished',
+      failure ? { status: 'failed', error: failureOf(failure) } : { status: 'completed' },
+    )
+    await run.flush()
+    if (server.failure) throw server.failure
+    const runs = runsWithin(writer, run.stream).map(({ stream }) => stream)
+    return {
+      stream: run.stream,
+      ...ending,
+      runs,
+      missingOutputs: (options.output ?? []).filter((path) => !statOf(path)),
+    }
+  } finally {
+    stopPassing()
+    server.remove()
+    await own.close()
+  }
+}
+
+/** `python train.py` is named `train.py`. */
+function nameOf(args: readonly string[], project: Project): string {
+  const script = pathsIn(args.slice(0, 4), project).find(isFile) ?? args[0]!
+  return redact(basename(script)).slice(0, LIMITS.nameLength).toWellFormed()
+}
+
+/** A client describes itself as each run starts and ends. Only what is new is recorded. */
+function noteOnce(log: RunLog, project: Project, command: Command): PipeHost['describe'] {
+  const [files, versions] = [new Set(Object.keys(command.files)), new Set(Object.keys(command.versions))]
+  const isNew = (seen: Set<string>, name: string): boolean => seen.size < seen.add(name).size
+  return (loaded, given) => {
+    const paths = loaded.filter((path) => project.holds(path) && isNew(files, project.nameOf(path)))
+    const fresh = Object.entries(given).filter(([name]) => isNew(versions, name))
+    if (paths.length + fresh.length > 0)
+      log.record('command.noted', { files: project.hashes(paths), versions: Object.fromEntries(fresh) })
+  }
+}
+
+/** Returns what lists those of the paths that have been written since. A replay must not overwrite them. */
+function watchFiles(paths: readonly string[]): () => string[] {
+  const stampOf = (path: string): number | undefined => {
+    const stats = statOf(path)
+    return stats?.isFile() || stats?.isDirectory() ? stats.mtimeMs : undefined
+  }
+  const before = paths.map(stampOf)
+  return () => paths.filter((path, at) => stampOf(path) !== before[at])
+}

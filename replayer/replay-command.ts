@@ -1,0 +1,187 @@
+import type { ChildProcess } from 'node:child_process'
+import { existsSync, mkdirSync } from 'node:fs'
+import { isAbsolute, join, resolve } from 'node:path'
+import { encodeValue } from '../events/encode.ts'
+import { AntelogError } from '../events/errors.ts'
+import type { LedgerReader } from '../ledger/reader.ts'
+import { absenceOf, type Divergence, mismatchOf, placeMismatch } from '../recorder/divergence.ts'
+import { describeEnding, type Ending, passSignals, startChild } from '../recorder/exec/child.ts'
+import { Project, pathInArgument } from '../recorder/exec/project.ts'
+import { ReplayLedger } from '../recorder/exec/replay-ledger.ts'
+import { type Comparison, Session } from '../recorder/exec/session.ts'
+import { clientEnvironment } from '../recorder/pipe/client-environment.ts'
+import { ServedRun } from '../recorder/pipe/served-run.ts'
+import { PipeServer } from '../recorder/pipe/server.ts'
+import { hostVersions } from '../recorder/versions.ts'
+import { changedVersions } from './changes.ts'
+import {
+  type CommandRecord,
+  changedSources,
+  changedVariables,
+  readCommandRecord,
+  runnableText,
+} from './command-record.ts'
+import { copyProject } from './project-copy.ts'
+import { type Replay, verdictOf } from './replay.ts'
+
+export interface CommandReplayOptions {
+  /** Replaces the recorded command. */
+  readonly command?: readonly string[]
+  /** Run in the project itself, and not in a copy of it. */
+  readonly inPlace?: boolean
+  readonly allowCode?: boolean
+}
+
+/** What came of running the command again. */
+interface Rerun {
+  readonly ending: Ending
+  readonly outputs: Readonly<Record<string, string>>
+  readonly reports: ReadonlyMap<number, Comparison>
+  readonly versions: Readonly<Record<string, string>>
+}
+
+/** Runs a recorded command again, and compares its runs, its declared outputs and its exit status. */
+export async function replayCommand(
+  reader: LedgerReader,
+  target: string,
+  options: CommandReplayOptions = {},
+): Promise<Replay> {
+  const record = readCommandRecord(reader, target)
+  const project = Project.around()
+  const text = options.command ? undefined : runnableText(reader, record, options.allowCode)
+  const changes = [
+    ...changedSources(record, project),
+    ...(text ? changedVariables(text) : ['the command is yours, and not the recorded one']),
+  ]
+  const variables = Object.entries(text?.variables ?? {}).filter(([, value]) => !value.includes('***'))
+  const rerun = await runAgain(reader, record, project, options.inPlace, {
+    args: text?.args ?? options.command!,
+    folder: text ? record.command!.folder : project.nameOf('.'),
+    env: { ...Object.fromEntries(variables), ...process.env },
+  })
+  return compare(record, rerun, [...changes, ...changedVersions([record.versions], rerun.versions)])
+}
+
+async function runAgain(
+  reader: LedgerReader,
+  record: CommandRecord,
+  project: Project,
+  inPlace: boolean | undefined,
+  { args, folder, env }: { args: readonly string[]; folder: string; env: NodeJS.ProcessEnv },
+): Promise<Rerun> {
+  const outputs = record.command?.outputs ?? []
+  checkNothingAtRisk([...outputs, ...(inPlace ? [] : record.written)], project, inPlace)
+  const versions = hostVersions()
+  let child: ChildProcess | undefined
+  const server: PipeServer = new PipeServer({
+    start: async ({ name, labels }) =>
+      ServedRun.exploratory(
+        await ledger.startRun(name as string, { labels: labels as Record<string, unknown> }),
+        reader.store.location,
+      ),
+    describe: (_files, given) => void Object.assign(versions, given),
+    onHalt: () => child?.kill(),
+  })
+  const replay = {
+    origin: reader.chain.origin,
+    runs: record.runs,
+    isWhole: record.ended?.data.exit !== undefined,
+  }
+  const session = Session.create(server.folder, { ledger: reader.store.location, replay })
+  const ledger = new ReplayLedger(session, () => server.site)
+  let stopPassing = (): void => {}
+  try {
+    const leftOut = [...outputs.map((name) => project.pathOf(name)), reader.store.location]
+    const place = inPlace ? project : copyProject(project, join(server.folder, 'copy'), leftOut)
+    const move = (path: string): string => (project.holds(path) ? place.pathOf(project.nameOf(path)) : path)
+    const [from, cwd] = [project.pathOf(folder), move(project.pathOf(folder))]
+    if (!inPlace && project.holds(from)) mkdirSync(cwd, { recursive: true })
+    const moved = args.map((arg) => {
+      const path = pathInArgument(arg)
+      return isAbsolute(path) || path.startsWith('../')
+        ? arg.slice(0, -path.length) + moveArgument(path, from, project, move)
+        : arg
+    })
+    await server.listen()
+    stopPassing = passSignals(() => child)
+    const variables = { ...clientEnvironment(server.path, env), ...session.variables, PWD: cwd }
+    // Standard output carries the verdict, so what the command prints goes to standard error.
+    const started = await startChild(moved, { cwd, env: variables, stdio: ['inherit', 2, 'inherit'] })
+    child = started.child
+    const ending = await started.ended
+    await server.drain()
+    await ledger.close()
+    const [inner, outer] = [true, false].map((isInner) =>
+      outputs.map((name) => project.pathOf(name)).filter((path) => project.holds(path) === isInner),
+    )
+    const hashes = { ...place.hashes(inner!.map(move)), ...project.hashes(outer!) }
+    return { ending, outputs: hashes, reports: session.reports(), versions }
+  } finally {
+    stopPassing()
+    await ledger.close()
+    server.remove()
+  }
+}
+
+/** An absolute path into the project goes to its copy. A relative one out of the project still leads there. */
+function moveArgument(path: string, from: string, project: Project, move: (path: string) => string): string {
+  const target = resolve(from, path)
+  if (project.holds(target)) return isAbsolute(path) ? move(target) + (path.endsWith('/') ? '/' : '') : path
+  return isAbsolute(path) ? path : target
+}
+
+function checkNothingAtRisk(names: readonly string[], project: Project, inPlace = false): void {
+  const atRisk = names
+    .map((name) => project.pathOf(name))
+    .find((path) => (inPlace || !project.holds(path)) && existsSync(path))
+  if (atRisk === undefined) return
+  const message = `the replay would overwrite ${atRisk}, which the command wrote${inPlace ? '' : ' outside its project'}. Move it away first`
+  throw new AntelogError('refused', message)
+}
+
+function compare(
+  { stream, runs, ended }: CommandRecord,
+  { ending, outputs, reports }: Rerun,
+  changes: string[],
+): Replay {
+  const all = [...reports.values()]
+  const total = (count: (report: Comparison) => number | boolean): number =>
+    all.reduce((sum, report) => sum + Number(count(report)), 0)
+  const isCutShort = all.some((report) => report.isCutShort)
+  // A command stops at its first divergence, and its other runs then lack events through no fault of their own.
+  const found = all.flatMap(({ divergence }) => divergence ?? [])
+  const unstarted = runs.filter((_run, index) => !reports.has(index))
+  const absences = [
+    ...found.filter(isAbsence),
+    ...unstarted.map((run) => placeMismatch(absenceOf('run.started'), run.stream, 0, 0, undefined)),
+  ].map((divergence) => ({ ...divergence, error: describeEnding(ending) }))
+  const isEndCompared = ended?.data.exit !== undefined && !isCutShort
+  const mismatch =
+    isEndCompared && mismatchOf(ended.line, 'command.ended', encodeValue({ ...ending, outputs }), {})
+  const actions = total((report) => report.actions)
+  const divergences =
+    [
+      found.filter((divergence) => !isAbsence(divergence)),
+      isCutShort ? [] : absences,
+      mismatch ? [placeMismatch(mismatch, stream, ended.rev, actions, undefined)] : [],
+    ].find((kind) => kind.length > 0) ?? []
+  const counts = {
+    runs: reports.size + Number(isEndCompared),
+    events: total(({ events }) => events) + Number(isEndCompared),
+    actions,
+    runsWithoutActions: total((report) => report.actions === 0),
+    tolerated: 0,
+    playedBack: total(({ playedBack }) => playedBack),
+    incompleteRuns: total((report) => report.isCutShort) + (isCutShort ? absences.length : 0),
+    divergedRuns: divergences.length,
+  }
+  return {
+    ...{ study: stream, verdict: divergences.length > 0 ? 'diverged' : verdictOf(counts), ...counts },
+    ...{ divergences, flippedVerdicts: [], changes },
+    command: { isEndCompared, outputs: isEndCompared ? Object.keys(outputs).length : 0 },
+  }
+}
+
+function isAbsence({ field, replayed }: Divergence): boolean {
+  return field === 'type' && replayed === undefined
+}
