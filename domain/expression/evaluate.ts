@@ -31,7 +31,7 @@ export interface Observer {
   compared?(part: Expression, group: Labels, left: Value, right: Value, holds: boolean | null): void
   bounded?(part: Expression, group: Labels, interval: Interval, points: readonly Point[]): void
   missed?(name: string, row: Row): void
-  read?(name: string, row: Row): void
+  read?(name: string, row: Row, part: Expression, group: Labels): void
   claim?(name: string): boolean | null
 }
 
@@ -87,7 +87,7 @@ function resultOf(part: Expression, scope: Scope): Result {
     case 'number':
       return part.value
     case 'value':
-      return meanOf(part.name, scope)
+      return meanOf(part, scope)
     case 'claim':
       return scope.observer.claim?.(part.name) ?? null
     case 'select':
@@ -115,12 +115,14 @@ function resultOf(part: Expression, scope: Scope): Result {
   }
 }
 
-function meanOf(name: string, { dataset, observer, rows, fallback }: Scope): Result {
+function meanOf(part: Extract<Expression, { kind: 'value' }>, scope: Scope): Result {
+  const { name } = part
+  const { dataset, observer, rows, group, fallback } = scope
   const numbers: number[] = []
   let isMissing = false
   for (const row of withoutSpareStandIns(dataset.episodeMetrics.has(name) ? episodesOf(rows) : rows)) {
     if (dataset.sparse && !row.values.has(name)) continue
-    observer.read?.(name, row)
+    observer.read?.(name, row, part, group)
     // What was never charged was not spent, while a metric that was never recorded is missing.
     const value = row.values.get(name) ?? (name.startsWith('spent.') ? 0 : fallback)
     if (value !== null) numbers.push(value)
