@@ -93,6 +93,10 @@ export function parsePublicKey(text: string): string {
   throw new InvalidArgumentError('Expected the 44 characters that "antelog key" prints.')
 }
 
+export function parseLabels(text: string): string[] {
+  return text === 'none' ? [] : parseList(text)
+}
+
 function collect(parse: (text: string) => unknown): (pair: string, earlier?: object) => object {
   return (pair, earlier) => {
     const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? []

@@ -12,7 +12,7 @@ import { computeTable, expressionsOf, groupsOf, type ResultTable } from './table
 export interface MetricsQuery {
   /** Expressions, one for each column. By default, every metric. */
   readonly values?: readonly string[]
-  /** By default, a study's phases, conditions and arms, and otherwise `run`. */
+  /** By default, a study's phases, conditions and arms, and otherwise `run`. With none, there is one row. */
   readonly by?: readonly string[]
   readonly where?: string
   /** Gives each value as a paired difference, `first` less `second`, with its t interval. */

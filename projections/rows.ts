@@ -6,6 +6,7 @@ import { labelOf, type Row } from '../domain/expression/rows.ts'
 import { type Expression, partsOf, type Selector } from '../domain/expression/syntax.ts'
 import type { RunTally, Tally } from '../domain/tally.ts'
 import { AntelogError } from '../events/errors.ts'
+import { suggest } from '../events/names.ts'
 import type { CachedReader } from './cache/reader.ts'
 import { findRuns, type Scope } from './find.ts'
 import { noSuch } from './no-such.ts'
@@ -51,7 +52,10 @@ export function checkExpression(rows: Rows, text: string): Expression {
   const expression = parseChecked(rows.metrics.has(text) ? `\`${text}\`` : text)
   for (const part of partsOf(expression)) {
     if (part.kind === 'value' && !rows.metrics.has(part.name) && !countedNames(rows).includes(part.name))
-      throw noSuchMetric(rows, part.name)
+      throw noSuchMetric(
+        rows,
+        /^[^\s[(`]+$/.test(text) && suggest(text, [...rows.metrics]) ? text : part.name,
+      )
     if (part.kind === 'select') checkMatches(rows, part.selector)
     if (part.kind === 'aggregate') for (const label of part.by) valuesOfLabel(rows, label)
     if (part.kind === 'claim')

@@ -23,7 +23,9 @@ export function computeTable(
 ): ResultTable {
   const selector = where === undefined ? [] : E.getOrElseW(() => [])(parseSelector(where))
   const expressions = columns.map(({ value }) => parseChecked(value))
-  const rows = groupBy(dataset, select(dataset, dataset.rows, selector), by).map(({ labels, rows }, row) => ({
+  const chosen = select(dataset, dataset.rows, selector)
+  const groups = by.length === 0 ? [{ labels: {}, rows: chosen }] : groupBy(dataset, chosen, by)
+  const rows = groups.map(({ labels, rows }, row) => ({
     labels,
     values: expressions.map(
       (expression, column) => evaluate(expression, dataset, observe?.(row, column), rows) ?? null,

@@ -18,7 +18,7 @@ export interface PackedRun {
 }
 
 export interface RunRecord extends PackedRun {
-  /** What each receipt that says `uncertain` left charged, by its rev. */
+  /** What each receipt that says `uncertain` left charged, by the rev of its commit. */
   readonly uncertain: Map<number, Cost>
   readonly error?: string
 }
@@ -36,7 +36,7 @@ export function readRecords(reader: CachedReader, streams: readonly string[]): R
         if (fact.type === 'run.started') Object.assign(run.tally.labels, labelsOf(fact))
         if (fact.type === 'run.finished') error = fact.data.error?.message
         if (fact.type === 'receipt' && fact.data.uncertain)
-          uncertain.set(event.rev, { ...run.open.get(fact.data.of)!.reserve, ...fact.data.cost })
+          uncertain.set(fact.data.of, { ...run.open.get(fact.data.of)!.reserve, ...fact.data.cost })
         evolveRun(run, fact, event.rev)
       },
       finish() {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { type BudgetQuery, type Budgets, type Match, readBudgets } from '../../projections/budgets.ts'
-import { onCall, parseList } from '../options.ts'
+import { onCall, parseLabels, parseList } from '../options.ts'
 import { printResult } from '../output.ts'
 import { withAsOf, withReader } from '../reading.ts'
 import { firstOf, formatCount, section, table } from '../views/format.ts'
@@ -14,7 +14,7 @@ export function define(command: Command): void {
       'Show spending for each unit, with uncertain charges apart, and whether arms that should match do.',
     )
     .argument('[runs]', "a study, a run or a pattern such as 'tuning*' (default: all)")
-    .option('--by <labels>', 'group by these (default: phase and arm)', parseList)
+    .option('--by <labels>', 'group by these, or none (default: phase and arm)', parseLabels)
     .option('--where <selector>', 'only these runs, such as condition=foggy')
     .option(
       '--match <arms>',

@@ -3,7 +3,7 @@ import { AntelogError } from '../../events/errors.ts'
 import type { CachedReader } from '../../projections/cache/reader.ts'
 import { readSeries, type Series, type SeriesQuery } from '../../projections/chart.ts'
 import { type MetricsQuery, type MetricsTable, readMetrics } from '../../projections/metrics.ts'
-import { type CommonOptions, onCall, parseCount, parseList } from '../options.ts'
+import { type CommonOptions, onCall, parseCount, parseLabels, parseList } from '../options.ts'
 import { printEach, printJsonInParts, printResult } from '../output.ts'
 import { withAsOf, withReader } from '../reading.ts'
 import { counted, firstOf, formatCount, section } from '../views/format.ts'
@@ -29,7 +29,7 @@ export function define(command: Command): void {
     )
     .argument('[runs]', "a study, a run or a pattern such as 'tuning*' (default: all)")
     .argument('[values...]', 'metrics or expressions (default: every metric)')
-    .option('--by <labels>', 'group by these, such as arm,condition,seed,episode', parseList)
+    .option('--by <labels>', 'group by these, such as arm,seed,episode, or none', parseLabels)
     .option('--where <selector>', "only these rows, such as 'arm=a|b, seed=3'")
     .option('--contrast <label=a,b>', 'a minus b in pairs, with the 95% t interval', parseContrast)
     .option('--over <labels>', "a contrast's independent unit (default: seed)", parseList)
