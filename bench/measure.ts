@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process'
-import { mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { buildSync } from 'esbuild'
@@ -12,12 +12,17 @@ export interface Sample {
 
 const HERE = fileURLToPath(new URL('.', import.meta.url))
 const COMMAND = join(HERE, '../dist/antelog.js')
-const REPORT_PEAK = `data:text/javascript,process.on('exit',()=>console.error('\\n'+process.resourceUsage().maxRSS))`
 
 // Beside the peers, so that they resolve, and on the project's disk, since a temporary folder may never sync.
 const SCRATCH = mkdtempSync(join(HERE, 'node_modules/.scratch-'))
 process.on('exit', () => rmSync(SCRATCH, { recursive: true, force: true }))
 process.env.ANTELOG_KEY_FILE = join(SCRATCH, 'key.pem')
+
+const REPORT_PEAK = join(SCRATCH, 'report-peak.cjs')
+writeFileSync(
+  REPORT_PEAK,
+  `process.on('exit', () => require('fs').writeSync(2, '\\n' + process.resourceUsage().maxRSS))`,
+)
 
 // Plain JavaScript, so that no TypeScript loader adds to anyone's time or memory.
 buildSync({
@@ -44,7 +49,7 @@ export function remove(path: string): void {
 /** A whole Node process, from its start to its exit. */
 export function timeNode(args: readonly string[]): Sample & { readonly output: string } {
   const startedMs = performance.now()
-  const { status, stdout, stderr } = spawnSync(process.execPath, ['--import', REPORT_PEAK, ...args], {
+  const { status, stdout, stderr } = spawnSync(process.execPath, ['--require', REPORT_PEAK, ...args], {
     encoding: 'utf8',
     maxBuffer: 2 ** 30,
   })

@@ -7,6 +7,8 @@ const QUOTE = 34
 const BACKSLASH = 92
 /** Below this length a loop beats a call into Node. */
 const SHORT = 24
+const NEEDS_ESCAPE = /[^ !#-[\]-\uffff]/
+const PAIRS = Buffer.from(Array.from({ length: 100 }, (_, pair) => `${pair}`.padStart(2, '0')).join(''))
 const LARGEST_KEPT_BYTES = 4 * 1024 * 1024
 
 /** Builds JSON text as UTF-8, with no strings in between. */
@@ -47,14 +49,20 @@ export class ByteWriter {
   }
 
   utf8(text: string): void {
-    this.end += this.reserve(3 * text.length).write(text, this.end)
+    const written = this.reserve(3 * text.length).write(text, this.end)
+    this.end += written
   }
 
   /** A JSON string. False, with nothing written, where `text` holds a lone surrogate. */
   quoted(text: string): boolean {
     if (text.length < 4 * SHORT && this.plainQuoted(text)) return true
     if (!text.isWellFormed()) return false
-    this.utf8(JSON.stringify(text))
+    if (NEEDS_ESCAPE.test(text)) this.utf8(JSON.stringify(text))
+    else {
+      this.byte(QUOTE)
+      this.utf8(text)
+      this.byte(QUOTE)
+    }
     return true
   }
 
@@ -123,10 +131,16 @@ export class ByteWriter {
   }
 }
 
+/** From the last digit, two at a time. */
 function writeDigits(buffer: Uint8Array, start: number, length: number, value: number): void {
-  for (let at = start + length - 1, rest = value | 0; at >= start; at--) {
-    const tens = (rest / 10) | 0
-    buffer[at] = ZERO + rest - 10 * tens
-    rest = tens
+  let at = start + length - 2
+  let rest = value | 0
+  for (; at >= start; at -= 2) {
+    const hundreds = (rest / 100) | 0
+    const pair = 2 * (rest - 100 * hundreds)
+    buffer[at] = PAIRS[pair]!
+    buffer[at + 1] = PAIRS[pair + 1]!
+    rest = hundreds
   }
+  if (at === start - 1) buffer[start] = ZERO + rest
 }

@@ -1,4 +1,5 @@
 import * as t from 'io-ts'
+import { base64Pattern } from './base64.ts'
 import { isHash } from './hash.ts'
 import { LIMITS } from './limits.ts'
 import { type BlobValue, isBlob, isMarked } from './marks.ts'
@@ -23,12 +24,8 @@ export function oneOf<const Options extends readonly string[]>(...options: Optio
   return guarded(`one of ${options.join(', ')}`, (value) => options.includes(value as string))
 }
 
-/** Padded base64 in its one canonical spelling: Node's decoder alone would accept many. */
 export function base64(bytes: number): t.Type<string> {
-  return guarded(`${bytes} bytes in base64`, (value) => {
-    const decoded = typeof value === 'string' ? Buffer.from(value, 'base64') : undefined
-    return decoded?.length === bytes && decoded.toString('base64') === value
-  })
+  return matching(`${bytes} bytes in base64`, base64Pattern(bytes))
 }
 
 export type Fields<Required extends t.Props, Optional extends t.Props> = t.TypeOf<t.TypeC<Required>> &
@@ -70,15 +67,16 @@ export function onlyFields<Required extends t.Props, Optional extends t.Props = 
 ): FieldsCodec<Fields<Required, Optional>> {
   const open = fields(required, optional)
   const known = Object.keys({ ...required, ...optional })
-  const strayOf = (value: unknown): [string, unknown] | undefined =>
-    t.UnknownRecord.is(value) ? Object.entries(value).find(([key]) => !known.includes(key)) : undefined
+  const strayOf = (value: unknown): string | undefined =>
+    t.UnknownRecord.is(value) ? Object.keys(value).find((key) => !known.includes(key)) : undefined
   const validate: typeof open.validate = (value, at) => {
     const stray = strayOf(value)
-    if (!stray) return open.validate(value, at)
-    const cause = `there is no such field.${suggest(stray[0], known) || ` There are ${known.join(', ')}`}`
-    return t.failure(stray[1], t.appendContext(at, stray[0], t.unknown, stray[1]), cause)
+    if (stray === undefined) return open.validate(value, at)
+    const cause = `there is no such field.${suggest(stray, known) || ` There are ${known.join(', ')}`}`
+    return t.failure(stray, t.appendContext(at, stray, t.unknown), cause)
   }
-  const is = (value: unknown): value is Fields<Required, Optional> => open.is(value) && !strayOf(value)
+  const is = (value: unknown): value is Fields<Required, Optional> =>
+    open.is(value) && strayOf(value) === undefined
   return Object.assign(new t.Type('an object', is, validate, t.identity), { required, optional })
 }
 

@@ -83,7 +83,13 @@ export function acceptBatch(chain: Chain, batch: Batch, tree: LeafRange, chunk: 
   if (seal.key !== chain.seal?.key) checkLastSeal(chain)
   extendRange(tree, last.hash)
   chain.tree = tree
-  chain.seal = { ...seal, offset: chunk.offset + last.start }
+  chain.seal = {
+    key: seal.key,
+    root: seal.root,
+    sig: seal.sig,
+    size: seal.size,
+    offset: chunk.offset + last.start,
+  }
   chain.cursor = { position: tree.end, offset: chunk.offset + last.end }
 }
 
@@ -114,20 +120,27 @@ function acceptPiece(chain: Chain, piece: Piece, chunk: Chunk): void {
     acceptLedgerEvent(chain, parseLine(chunk.bytes.toString('utf8', piece.start, piece.end - 1)), position)
   }
 
-  const [offset, endOffset] = [chunk.offset + piece.start, chunk.offset + piece.end]
-  const span = head?.spans.at(-1)
-  const end = {
-    length: piece.rev + piece.count,
-    hash: piece.hash,
-    position: position + piece.count - 1,
-    type,
-  }
-  if (!head || !span) {
+  const offset = chunk.offset + piece.start
+  const endOffset = chunk.offset + piece.end
+  const length = piece.rev + piece.count
+  const last = position + piece.count - 1
+  if (!head) {
     const spans: Span[] = [[0, position, offset, endOffset]]
-    chain.streams.set(stream, { ...end, study: chain.freezes.get(piece.prev), spans })
+    chain.streams.set(stream, {
+      length,
+      hash: piece.hash,
+      position: last,
+      type,
+      study: chain.freezes.get(piece.prev),
+      spans,
+    })
     return
   }
-  Object.assign(head, end)
+  head.length = length
+  head.hash = piece.hash
+  head.position = last
+  head.type = type
+  const span = head.spans.at(-1)!
   if (offset - span[3] <= LARGEST_GAP_BYTES && endOffset - span[2] <= LARGEST_SPAN_BYTES) span[3] = endOffset
   else head.spans.push([piece.rev, position, offset, endOffset])
 }

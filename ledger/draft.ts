@@ -55,7 +55,7 @@ export class Drafter {
     out.bytes(BEFORE_DATA)
     out.bytes(data)
     out.bytes(BEFORE_PREV)
-    out.ascii(this.prev)
+    out.utf8(this.prev)
     out.bytes(BEFORE_REV)
     out.number(this.rev)
     out.bytes(this.endings.get(type) ?? this.addEnding(type))

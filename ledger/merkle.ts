@@ -49,8 +49,8 @@ export function extendRange(range: LeafRange, hash: Hash, width = 1): void {
 
 /** A new range: `first`, and then `second`, which starts where `first` ends. */
 export function joinRanges(first: LeafRange, second: LeafRange): LeafRange {
-  const joined = { end: first.end, hashes: [...first.hashes], widths: [...first.widths] }
-  for (const [index, hash] of second.hashes.entries()) extendRange(joined, hash, second.widths[index])
+  const joined = { end: first.end, hashes: first.hashes.slice(), widths: first.widths.slice() }
+  for (let at = 0; at < second.hashes.length; at++) extendRange(joined, second.hashes[at]!, second.widths[at])
   return joined
 }
 

@@ -1,7 +1,9 @@
 import type { Draft, Drafter } from './draft.ts'
 
 /** A draft is cut at this size, so that batches stay small enough for every store. */
-const DRAFT_BYTES = 256 * 1024
+const DRAFT_BYTES = 240 * 1024
+/** Four drafts share a seal and a sync. */
+const FULL_BYTES = 4 * DRAFT_BYTES
 /** How long an event that nobody waits for may stay unwritten. */
 const LINGER_MS = 50
 
@@ -23,7 +25,8 @@ export class Outbox {
 
   /** Call before adding to `drafter`. A full outbox is sent at once, so a loop that never awaits is held back. */
   admit(drafter: Drafter, expectedBytes: number): void {
-    if (this.pendingBytes >= DRAFT_BYTES || drafter.pendingBytes >= DRAFT_BYTES) this.flush()
+    if (this.pendingBytes >= FULL_BYTES || drafter.pendingBytes >= FULL_BYTES) this.flush()
+    else if (drafter.pendingBytes >= DRAFT_BYTES) this.cut(drafter)
     this.pendingBytes += expectedBytes
     this.waiting.add(drafter)
     this.lingerTimer ??= setTimeout(() => this.flushQuietly(), LINGER_MS).unref()
@@ -52,8 +55,14 @@ export class Outbox {
     try {
       this.flush(true)
     } finally {
-      this.pendingBytes = DRAFT_BYTES
+      this.pendingBytes = FULL_BYTES
     }
+  }
+
+  private cut(drafter: Drafter): void {
+    const draft = drafter.take()
+    this.unsent.push(draft)
+    for (const bytes of draft.blobs.values()) this.pendingBytes += bytes.length
   }
 
   private flushQuietly(): void {
@@ -62,7 +71,7 @@ export class Outbox {
       if (this.waiting.size > 0) this.flush()
     } catch {
       // The drafts are kept, so the caller's next flush meets the same failure.
-      this.pendingBytes = DRAFT_BYTES
+      this.pendingBytes = FULL_BYTES
     }
   }
 }

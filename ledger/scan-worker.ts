@@ -1,9 +1,9 @@
-// The entry of a thread that scans chunks of a log for `verify`.
-import { parentPort } from 'node:worker_threads'
+// The entry of a thread that scans chunks of a log. Its data says whether the scan is deep.
+import { parentPort, workerData } from 'node:worker_threads'
 import type { Chunk } from './chunks.ts'
 import { scanChunk } from './scan.ts'
 
 parentPort!.on('message', (chunk: Chunk) => {
   const bytes = Buffer.from(chunk.bytes.buffer, chunk.bytes.byteOffset, chunk.bytes.length)
-  parentPort!.postMessage(scanChunk({ ...chunk, bytes }, true))
+  parentPort!.postMessage(scanChunk({ ...chunk, bytes }, workerData as boolean))
 })

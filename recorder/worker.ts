@@ -18,8 +18,8 @@ import type { Question } from './referee/protocol.ts'
 import { Supplies } from './supplies.ts'
 import { SIGNAL, type Task, type WorkerMessage, type WorkerSetup } from './tasks.ts'
 
-/** How far a worker may run ahead of the disk, in drafts of about 256 KiB. */
-const MOST_UNACKNOWLEDGED = 16
+/** How far a worker may run ahead of the disk, in messages of up to about 1 MiB. */
+const MOST_UNACKNOWLEDGED = 8
 
 const { location, mode, signals, ...setup } = workerData as WorkerSetup
 const port = parentPort!

@@ -154,6 +154,7 @@ async function walkAhead(
   for await (const [chunk, batches] of scanInParallel(
     untilUnreadable(readChunks(store, START, end)),
     workers,
+    true,
   )) {
     if (!walk.accept(chunk, batches)) return
     const done = Math.max((chunk.offset + chunk.bytes.length) / end.offset, chunk.position / end.position)

@@ -1,5 +1,4 @@
-// The receipt file as data. Nothing here says that it is true.
-import { base64ToHex, hexToBase64 } from '#primitives'
+import { base64Pattern } from '../../events/base64.ts'
 import { AntelogError, messageOf } from '../../events/errors.ts'
 import { formatBytes, LIMITS } from '../../events/limits.ts'
 
@@ -33,10 +32,7 @@ export function parseReceipt(given: unknown): ReceiptFile {
 
 /** Padded base64 of so many bytes, in its one canonical spelling. */
 export function isBase64(value: unknown, bytes: number): value is string {
-  if (typeof value !== 'string' || value.length !== 4 * Math.ceil(bytes / 3)) return false
-  if (!/^[A-Za-z0-9+/]+={0,2}$/.test(value)) return false
-  const hex = base64ToHex(value)
-  return hex.length === 2 * bytes && hexToBase64(hex) === value
+  return typeof value === 'string' && base64Pattern(bytes).test(value)
 }
 
 export function malformed(cause: string): AntelogError {

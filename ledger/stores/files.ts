@@ -50,8 +50,8 @@ export class FileStore implements Store {
     this.name = location
     this.cacheFolder = join(location, 'cache')
     this.durable = new Durable(options.disk)
-    this.segments = new Segments(join(location, 'log'))
     this.segmentBytes = options.segmentBytes ?? SEGMENT_BYTES
+    this.segments = new Segments(join(location, 'log'), this.segmentBytes)
     this.lockWaitMs = options.lockWaitMs ?? 30_000
   }
 

@@ -40,7 +40,11 @@ export class Segments {
   private known: Segment[] = []
   private opened: { name: string; descriptor: number } | undefined
 
-  constructor(readonly folder: string) {}
+  /** No writer begins a new segment while the last is smaller than `fullBytes`. */
+  constructor(
+    readonly folder: string,
+    private readonly fullBytes: number,
+  ) {}
 
   /** Lists the folder again. */
   list(): readonly Segment[] {
@@ -78,14 +82,20 @@ export class Segments {
     this.opened = undefined
   }
 
-  /** A writer comes here before each batch, so where nothing is new it costs two system calls. */
+  /** A writer comes here before each batch, so where nothing is new it costs one system call. */
   private catchUp(from: Cursor): void {
     const last = this.known.at(-1)
     if (!last) return void this.list()
     if (from.offset < last.offset) return
     last.size = fstatSync(this.descriptorOf(last)).size
     const past = from.offset - last.offset - last.size
-    if (past > 0 || (past === 0 && existsSync(`${this.folder}/${segmentName(from.position)}`))) this.list()
+    if (
+      past > 0 ||
+      (past === 0 &&
+        last.size >= this.fullBytes &&
+        existsSync(`${this.folder}/${segmentName(from.position)}`))
+    )
+      this.list()
   }
 
   private descriptorOf({ name }: Segment): number {

@@ -1,0 +1,7 @@
+/** What may stand before the padding, by the number of bytes in the last group: its spare bits are zero. */
+const ENDINGS = ['', '[A-Za-z0-9+/][AQgw]==', '[A-Za-z0-9+/]{2}[AEIMQUYcgkosw048]=']
+
+/** Matches so many bytes in padded base64, in its one canonical spelling. Decoders alone accept many. */
+export function base64Pattern(bytes: number): RegExp {
+  return new RegExp(`^[A-Za-z0-9+/]{${4 * Math.floor(bytes / 3)}}${ENDINGS[bytes % 3]}$`)
+}
