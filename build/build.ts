@@ -10,6 +10,7 @@ const ENTRIES = {
   receipt: 'ledger/receipts/index.ts',
   'run-worker': 'recorder/worker.ts',
   'driver-worker': 'ledger/stores/server/driver-worker.ts',
+  'bulk-worker': 'ledger/bulk-worker.ts',
   'scan-worker': 'ledger/scan-worker.ts',
 }
 

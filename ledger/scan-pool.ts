@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import { Worker } from 'node:worker_threads'
 import type { Batch } from './batch.ts'
 import type { Chunk } from './chunks.ts'
+import { SCAN_WORKER } from './entries.ts'
 import { scanChunk } from './scan.ts'
 
 /** One to scan and two to wait, so that a worker never idles while this thread scans or checks. */
@@ -46,7 +47,7 @@ class Scanner {
   private readonly waiting: { resolve(batches: Batch[]): void; reject(error: unknown): void }[] = []
 
   constructor(deep: boolean) {
-    this.worker = new Worker(new URL('../dist/scan-worker.js', import.meta.url), {
+    this.worker = new Worker(SCAN_WORKER, {
       execArgv: [],
       workerData: deep,
     })

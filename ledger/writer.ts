@@ -38,14 +38,14 @@ export class LedgerWriter extends LedgerReader {
   }
 
   /** Makes the ledger if there is none, and recovers one that was interrupted. A damaged one is left as it is. */
-  static create(store: Store, key = keyOutside(store)): LedgerWriter {
+  static create(store: Store, key = keyOutside(store), known?: Chain): LedgerWriter {
     try {
       if (!store.exists()) {
         const { bytes, checkpoint } = foundLedger(key)
         store.create(bytes, checkpoint)
       }
       // The long read of a cold start is done before taking the lock, so that it keeps no writer waiting.
-      const chain = loadCatalog(store)
+      const chain = known ?? loadCatalog(store)
       const tail = new Walk(store, chain).finish()
       const writer = new LedgerWriter(store, chain, key)
       writer.checkAdmitted()
@@ -114,15 +114,18 @@ export class LedgerWriter extends LedgerReader {
     }
   }
 
+  /** After a failed write or sync nobody knows what the disk holds, and a second sync could falsely succeed. */
+  stopIfUnsafe(failure: AntelogError): AntelogError {
+    if (failure.code === 'store-failed' || failure.code === 'damaged') this.stopped ??= failure
+    return failure
+  }
+
   private exclusively<Result>(work: () => Result): Result {
     if (this.stopped) throw this.stopped
     try {
       return this.store.exclusively(work)
     } catch (error) {
-      const failure = storeFailure(this.store, error)
-      // After a failed write or sync nobody knows what the disk holds, and a second sync could falsely succeed.
-      if (failure.code === 'store-failed' || failure.code === 'damaged') this.stopped = failure
-      throw failure
+      throw this.stopIfUnsafe(storeFailure(this.store, error))
     }
   }
 

@@ -51,6 +51,20 @@ test("the user's own loop, from start to finish", async () => {
   expect(statSync(process.env.ANTELOG_KEY_FILE!).mode & 0o777).toBe(0o600)
 })
 
+test('runs that start together share a seal, and get names of their own', async () => {
+  const path = scratch()
+  const ledger = await openLedger(path)
+  const started = await Promise.allSettled(['a', 'a', '', 'a'].map((name) => ledger.startRun(name)))
+  expect(started.map((one: any) => one.value?.stream ?? one.reason.code)).toEqual([
+    'run/a',
+    'run/a.2',
+    'bad-value',
+    'run/a.3',
+  ])
+  await ledger.close()
+  expect((await verify({ ledger: path })).seals).toBe(2)
+})
+
 test('concurrent acts share a seal', async () => {
   const path = scratch()
   const ledger = await openLedger(path)
@@ -151,10 +165,13 @@ test('case 6: a wait on a live writer is bounded, and a dead one holds nobody up
   const path = scratch()
   const ledger = new OpenLedger(LedgerWriter.create(new FileStore(path, { lockWaitMs: 50 })))
   const run = await ledger.startRun('patient')
-  // A label's getter runs while `startRun` holds the lock.
   const holder = script(
     path,
-    `await ledger.startRun('stuck', { labels: { get x() { console.log('holding'); Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0) } } })`,
+    `const { tryLock } = await import('fs-native-extensions')
+    const segment = (await import('node:fs')).openSync(${JSON.stringify(join(path, 'log/000000000000.jsonl'))}, 'r+')
+    while (!tryLock(segment, 2 ** 50, 1));
+    console.log('holding')
+    setInterval(() => {}, 1000)`,
   )
   await once(holder.child.stdout!, 'data')
   run.metric({ kept: 1 })

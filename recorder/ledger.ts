@@ -1,11 +1,7 @@
-import * as E from 'fp-ts/lib/Either.js'
-import { AntelogError, messageOf } from '../events/errors.ts'
-import { fields, Name, Values } from '../events/fields.ts'
-import { formatEventName, studyStream, versionName } from '../events/names.ts'
+import { messageOf } from '../events/errors.ts'
+import { formatEventName } from '../events/names.ts'
 import type { DataOf } from '../events/types.ts'
-import { validate } from '../events/validate.ts'
-import type { Chain } from '../ledger/chain.ts'
-import { type Draft, draftEvent } from '../ledger/draft.ts'
+import { BulkWriter } from '../ledger/bulk-writer.ts'
 import { Outbox } from '../ledger/outbox.ts'
 import { openStore } from '../ledger/stores/open.ts'
 import { LedgerWriter } from '../ledger/writer.ts'
@@ -15,6 +11,7 @@ import { checkSameLedger, Session } from './exec/session.ts'
 import { ExploratoryRun } from './exploratory.ts'
 import { Journal } from './journal.ts'
 import type { Surroundings } from './run-log.ts'
+import { RunStarts } from './run-starts.ts'
 
 export interface Ledger {
   /** The ledger's name, which its checkpoints carry. */
@@ -27,8 +24,6 @@ export interface Ledger {
   checkpoint(): Promise<string>
   close(): Promise<void>
 }
-
-const RunOptions = fields({ name: Name }, { labels: Values })
 
 /**
  * Opens the ledger at a path or a URL for recording, and makes it if there is none. Under `antelog exec` it is
@@ -58,7 +53,9 @@ function closeAtExit(): void {
 
 export class OpenLedger implements Ledger {
   readonly origin: string
+  private readonly bulk: BulkWriter
   private readonly outbox: Outbox
+  private readonly starts = new RunStarts(() => this.bulk.takeBack())
   private readonly surroundings: Surroundings
 
   /** `command` is the stream of the command that starts this ledger's runs, if that is recorded. */
@@ -67,7 +64,8 @@ export class OpenLedger implements Ledger {
     private readonly command?: string,
   ) {
     this.origin = writer.chain.origin
-    this.outbox = new Outbox({ send: (drafts) => writer.send(drafts) })
+    this.bulk = new BulkWriter(writer)
+    this.outbox = new Outbox(this.bulk)
     this.surroundings = { ...writer.sources, isCandidate: (stream, rev) => this.isCandidate(stream, rev) }
     if (unclosed.add(this).size === 1) process.on('exit', closeAtExit)
   }
@@ -80,16 +78,8 @@ export class OpenLedger implements Ledger {
   }
 
   /** The same, with any `run.started`. */
-  start(name: string, data: DataOf<'run.started'>): ExploratoryRun {
-    const checked = validate(RunOptions, { name, labels: data.labels })
-    if (E.isLeft(checked)) throw new AntelogError('bad-value', `${checked.left.field}: ${checked.left.cause}`)
-    if (!name.isWellFormed())
-      throw new AntelogError('bad-value', 'name holds a lone surrogate, which is not valid Unicode')
-    let started!: Draft
-    this.writer.commit((chain) => {
-      started = draftEvent(chain, freeStream(chain, name), { type: 'run.started', data })
-      return { drafts: [started] }
-    })
+  async start(name: string, data: DataOf<'run.started'>): Promise<ExploratoryRun> {
+    const started = await this.starts.add(name, data)
     const line = Buffer.from(started.bytes).toString().slice(0, -1)
     const journal = new Journal({ stream: started.stream, recorded: [{ line }], outbox: this.outbox })
     return new ExploratoryRun(journal, this.surroundings)
@@ -101,7 +91,7 @@ export class OpenLedger implements Ledger {
 
   async checkpoint(): Promise<string> {
     await this.flush()
-    return this.writer.checkpoint()
+    return this.bulk.takeBack().checkpoint()
   }
 
   async close(): Promise<void> {
@@ -114,6 +104,7 @@ export class OpenLedger implements Ledger {
     try {
       this.outbox.close()
     } finally {
+      this.bulk.close()
       this.writer.close()
     }
   }
@@ -121,28 +112,8 @@ export class OpenLedger implements Ledger {
   /** A batch groups its events by run, so a parent in another run is written before its child is recorded. */
   private isCandidate(stream: string, rev: number): boolean {
     const isWritten = (): boolean => rev < (this.writer.chain.streams.get(stream)?.length ?? 0)
-    if (!isWritten()) this.outbox.flush()
+    if (!isWritten()) this.outbox.flush(true)
     if (!isWritten()) this.writer.refresh()
     return isWritten() && this.writer.event(formatEventName(stream, rev)).type === 'candidate'
   }
-}
-
-/** Finds a free number by doubling and halving, since one name may have been used 100,000 times. */
-function freeStream({ streams }: Chain, name: string): string {
-  const [first] = name.split('/')
-  if (first !== name && streams.has(studyStream(first!))) {
-    throw new AntelogError(
-      'refused',
-      `run names that begin with "${first}/" belong to the study ${first}. Choose another`,
-    )
-  }
-  const streamOf = (version: number): string => `run/${versionName(name, version)}`
-  let [taken, free] = [0, 1]
-  while (streams.has(streamOf(free))) [taken, free] = [free, 2 * free]
-  while (free - taken > 1) {
-    const middle = Math.floor((taken + free) / 2)
-    if (streams.has(streamOf(middle))) taken = middle
-    else free = middle
-  }
-  return streamOf(free)
 }

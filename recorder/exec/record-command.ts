@@ -41,7 +41,7 @@ export async function recordCommand(
   const writer = LedgerWriter.create(openStore(options.ledger))
   const { location } = writer.store
   const own = new OpenLedger(writer)
-  const run = own.start(options.name ?? nameOf(args, project), { command })
+  const run = await own.start(options.name ?? nameOf(args, project), { command })
   const log = ExploratoryRun.logOf(run)
   const host = hostOf(own, location, run.stream)
   const server = new PipeServer({ ...host, describe: noteOnce(log, project, command) })
