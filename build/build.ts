@@ -11,6 +11,7 @@ const ENTRIES = {
   'run-worker': 'recorder/worker.ts',
   'driver-worker': 'ledger/stores/server/driver-worker.ts',
   'bulk-worker': 'ledger/bulk-worker.ts',
+  'zip-lister': 'ledger/stores/bundle/lister.ts',
   'scan-worker': 'ledger/scan-worker.ts',
 }
 

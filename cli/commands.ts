@@ -16,6 +16,8 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ define(command: C
   receipt: () => import('./commands/receipt.ts'),
   checkpoint: () => import('./commands/checkpoint.ts'),
   copy: () => import('./commands/copy.ts'),
+  bundle: () => import('./commands/bundle.ts'),
+  withdraw: () => import('./commands/withdraw.ts'),
   key: () => import('./commands/key.ts'),
   referee: () => import('./commands/referee.ts'),
 

@@ -17,6 +17,7 @@ export const EXIT_STATUS = {
   closed: 2,
   'store-failed': 2,
   incomplete: 3,
+  withdrawn: 3,
 } as const
 
 export type ErrorCode = keyof typeof EXIT_STATUS

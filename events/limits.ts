@@ -19,6 +19,11 @@ export const LIMITS = {
   /** A receipt file holds a commit and its answer, as JSON inside JSON. */
   receiptBytes: 160 * MEBIBYTE,
   receiptEvents: 256,
+  /** An RFC 3161 token, with its certificates. */
+  tokenBytes: MEBIBYTE / 4,
+  bundleFiles: 2_000_000,
+  /** What a bundle may unpack to, as a multiple of its size, beyond one batch. */
+  bundleExpansion: 100,
   expressionLength: 10_000,
 } as const
 

@@ -2,3 +2,4 @@
 export const DRIVER_WORKER = new URL('../dist/driver-worker.js', import.meta.url)
 export const BULK_WORKER = new URL('../dist/bulk-worker.js', import.meta.url)
 export const SCAN_WORKER = new URL('../dist/scan-worker.js', import.meta.url)
+export const ZIP_LISTER = new URL('../dist/zip-lister.js', import.meta.url)

@@ -1,4 +1,4 @@
-import { AntelogError } from '../events/errors.ts'
+import { reportError } from '../events/errors.ts'
 import type { Store } from '../ledger/store.ts'
 import { type Results, readResults } from '../projections/results.ts'
 import { type EvidenceReport, evidenceOf, reportEvidence, weighFinding } from './evidence.ts'
@@ -16,6 +16,8 @@ export interface AuditedStudy {
   readonly results: Results
   /** Why its code was not run. */
   readonly refusal?: string
+  /** The withdrawn blob that kept it from being replayed. */
+  readonly lack?: string
   readonly replay?: Replay
   readonly blindReplay?: Replay
 }
@@ -40,7 +42,7 @@ export async function auditStore(store: Store, options: AuditOptions = {}): Prom
     verification,
     replays: studies.flatMap(({ replay }) => replay ?? []),
     blindReplays: studies.flatMap(({ blindReplay }) => blindReplay ?? []),
-    unreplayed: studies.flatMap(({ refusal, results }) => (refusal ? [results.id] : [])),
+    unreplayed: studies.flatMap(({ replay, results }) => (replay ? [] : [results.id])),
   })
   return { status: statusOf(verification, studies), verification, studies, ...evidence }
 }
@@ -60,22 +62,26 @@ async function auditStudy(
     const found = evidenceOf(verified, blindReplay, options.referee)
     return { ...results, verdicts: results.verdicts.map((finding) => weighFinding(finding, found)) }
   }
+  let replay: Replay | undefined
   try {
     checkTrusted(reader, study, options.allowCode)
+    replay = await replayStudy(reader, study, study.runs, options)
+    const blindReplay = await replayStudy(reader, study, study.runs, { ...options, blind: true })
+    return { results: weigh(blindReplay), replay, blindReplay }
   } catch (error) {
-    if (!(error instanceof AntelogError && error.code === 'refused')) throw error
-    return { results: weigh(), refusal: error.message }
+    const { code, message } = reportError(error, 'store-failed')
+    if (code === 'withdrawn') return { results: weigh(), replay, lack: message }
+    if (code === 'refused') return { results: weigh(), refusal: message }
+    throw error
   }
-  const replay = await replayStudy(reader, study, study.runs, options)
-  const blindReplay = await replayStudy(reader, study, study.runs, { ...options, blind: true })
-  return { results: weigh(blindReplay), replay, blindReplay }
 }
 
-function statusOf({ status }: Verification, studies: readonly AuditedStudy[]): Audit['status'] {
+function statusOf({ status, withdrawn }: Verification, studies: readonly AuditedStudy[]): Audit['status'] {
   const hasDiverged = studies.some(
     ({ replay, blindReplay }) => replay?.verdict === 'diverged' || blindReplay?.verdict === 'diverged',
   )
   if (status === 'damaged' || status === 'contradicted' || hasDiverged) return 'failed'
   if (studies.some(({ refusal }) => refusal)) return 'refused'
-  return status === 'interrupted' || studies.some(({ results }) => !results.outcome) ? 'incomplete' : 'passed'
+  const isLacking = withdrawn.length > 0 || studies.some(({ results, lack }) => lack || !results.outcome)
+  return status === 'interrupted' || isLacking ? 'incomplete' : 'passed'
 }

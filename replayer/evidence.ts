@@ -35,6 +35,9 @@ export function reportEvidence({
     ...(replays.length > 0
       ? unreplayed.map((id) => notShown('identical', `${id}: its code was not run`))
       : []),
+    ...(verification?.withdrawn ?? []).map(({ hash, reason }) =>
+      notShown('withdrawn', `what the blob ${hash} held. The author's reason: ${reason}`),
+    ),
     ...refereeingOf(verification),
     ...anchoringOf(verification),
     notShown('never', 'rehearsals outside this ledger, and how the author chose the listed seeds'),

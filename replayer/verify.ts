@@ -2,26 +2,20 @@ import { AntelogError, type ErrorReport, EXIT_STATUS, reportError } from '../eve
 import type { Hash } from '../events/hash.ts'
 import type { Verdict } from '../events/types.ts'
 import type { Batch } from '../ledger/batch.ts'
-import { readBlob } from '../ledger/blobs.ts'
 import { type Chain, emptyChain } from '../ledger/chain.ts'
 import { type Chunk, readChunks } from '../ledger/chunks.ts'
-import { damageAt } from '../ledger/damage.ts'
-import { findCheckpoint } from '../ledger/handed.ts'
-import { LedgerReader } from '../ledger/reader.ts'
+import { LedgerReader, type StoredEvent } from '../ledger/reader.ts'
 import { scanInParallel } from '../ledger/scan-pool.ts'
 import { START, type Store } from '../ledger/store.ts'
 import { Walk } from '../ledger/walk.ts'
 import { defaultWorkers } from '../recorder/pool.ts'
 import type { Progress } from '../recorder/record-study.ts'
-import { type Anchor, anchorAt, type Contradiction, findContradiction } from './anchors.ts'
+import { BlobChecker } from './blob-checker.ts'
+import { checkOutside, type Outside, parseTrust, type TrustOptions } from './outside.ts'
 import { RefereeChecker, type Refereeing } from './refereeing.ts'
 import { type Answers, type CheckedStudy, RuleChecker } from './rules.ts'
 
-export interface VerifyOptions {
-  /** The texts of checkpoints that were handed out earlier. The ledger must extend each. */
-  readonly checkpoints?: readonly string[]
-  /** The public key of a referee that the reader trusts. Some study must name it. */
-  readonly referee?: string
+export interface VerifyOptions extends TrustOptions {
   readonly workers?: number
   readonly onProgress?: (progress: Progress) => void
 }
@@ -38,19 +32,18 @@ export interface VerifiedStudy {
 }
 
 /** Where the ledger is damaged, the counts are of what is whole before the fault. */
-export interface Verification {
+export interface Verification extends Readonly<Outside> {
   /** `contradicted` is a ledger that is whole in itself, but not what the reader's checkpoint or key says. */
   readonly status: 'intact' | 'interrupted' | 'contradicted' | 'damaged'
   readonly fault: ErrorReport | undefined
-  readonly contradictions: readonly Contradiction[]
-  readonly anchors: readonly Anchor[]
-  readonly uncheckedTimestamps: number
   readonly trustedReferee: string | undefined
   readonly origin: string
   /** Lines, seals too. */
   readonly events: number
   readonly seals: number
   readonly blobs: number
+  /** Blobs that the log refers to, and says were deleted. */
+  readonly withdrawn: readonly { readonly hash: Hash; readonly reason: string }[]
   /** The size of an interrupted ledger's broken last batch. */
   readonly tailBytes: number
   readonly studies: readonly VerifiedStudy[]
@@ -79,57 +72,57 @@ export async function verifyStore(
   options: VerifyOptions = {},
   onPassed?: (chain: Chain, batch: Batch, chunk: Chunk) => void,
 ): Promise<Verified> {
-  const checkpoints = (options.checkpoints ?? []).map((text) => findCheckpoint(text))
+  const trust = await parseTrust(options)
   const reader = new LedgerReader(store, emptyChain())
   const rules = new RuleChecker(reader.sources)
   const referees = new RefereeChecker(reader.chain, rules.studies)
-  const blobs = new Set<Hash>()
+  const blobs = new BlobChecker(store)
+  const timestamps: StoredEvent<'timestamp'>[] = []
   const whole = { events: 0, seals: 0 }
   let tail: Buffer | undefined
   let fault: ErrorReport | undefined
   try {
     const visit = (batch: Batch, chunk: Chunk): void => {
-      checkBlobs(store, batch, blobs)
+      blobs.visit(batch)
       rules.visit(batch, chunk)
       referees.visit(batch, chunk)
       onPassed?.(reader.chain, batch, chunk)
+      for (const { type, position, start, end } of batch.pieces) {
+        if (type !== 'timestamp') continue
+        const line = chunk.bytes.toString('utf8', start, end - 1)
+        timestamps.push(reader.parse({ position, line }) as StoredEvent<'timestamp'>)
+      }
       whole.events = reader.chain.cursor.position
       whole.seals++
     }
     const walk = new Walk(store, reader.chain, { deep: true, patienceMs: PATIENCE_MS, visit })
     await walkAhead(store, walk, options)
     tail = walk.finish()
+    if (tail) blobs.checkSealedBefore(reader.chain.cursor)
   } catch (error) {
     if (!(error instanceof AntelogError) || EXIT_STATUS[error.code] !== 1) throw error
     fault = reportError(error, 'damaged')
   }
 
   const studies = [...rules.studies.values()].map((checked) => summarize(checked, referees))
-  const [anchors, contradictions]: [Anchor[], Contradiction[]] = [[], []]
-  for (const checkpoint of fault ? [] : checkpoints) {
-    const contradiction = findContradiction(reader, checkpoint)
-    if (contradiction) contradictions.push(contradiction)
-    else anchors.push(anchorAt(reader.chain, checkpoint.size))
-  }
-  if (
-    !fault &&
-    options.referee !== undefined &&
-    !studies.some(({ referee }) => referee?.key === options.referee)
-  )
-    contradictions.push({
-      kind: 'referee',
-      message: `no study of this ledger names the referee ${options.referee}`,
-    })
+  const outside = fault
+    ? { contradictions: [], anchors: [], uncheckedTimestamps: 0 }
+    : await checkOutside(
+        reader,
+        trust,
+        studies.map(({ referee }) => referee?.key),
+        timestamps,
+      )
+  const unbroken = outside.contradictions.length > 0 ? 'contradicted' : tail ? 'interrupted' : 'intact'
   const verification: Verification = {
-    status: fault ? 'damaged' : contradictions.length > 0 ? 'contradicted' : tail ? 'interrupted' : 'intact',
+    status: fault ? 'damaged' : unbroken,
     fault,
-    contradictions,
-    anchors,
-    uncheckedTimestamps: 0,
+    ...outside,
     trustedReferee: options.referee,
     origin: reader.chain.origin,
     ...whole,
-    blobs: blobs.size,
+    blobs: blobs.checked.size,
+    withdrawn: [...blobs.withdrawn.values()].map(({ hash, reason }) => ({ hash, reason })),
     tailBytes: tail?.length ?? 0,
     studies,
     exploratoryRuns: rules.exploratory.runs,
@@ -167,20 +160,6 @@ function* untilUnreadable(chunks: Iterable<Chunk>): Generator<Chunk> {
     yield* chunks
   } catch {
     // A fault in an earlier chunk, still being scanned, must be reported first.
-  }
-}
-
-function checkBlobs(store: Store, { blobs }: Batch, checked: Set<Hash>): void {
-  for (const { position, hash } of blobs) {
-    if (checked.has(hash)) continue
-    try {
-      readBlob(store, hash)
-    } catch (error) {
-      throw error instanceof AntelogError && error.code === 'damaged'
-        ? damageAt(position, error.message)
-        : error
-    }
-    checked.add(hash)
   }
 }
 

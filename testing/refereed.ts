@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { freeze, serveReferee } from '../index.ts'
+import { freeze, publicKey, serveReferee } from '../index.ts'
 import { ensureKey } from '../ledger/keys.ts'
 import { scratch } from './scratch.ts'
 import { studyFile } from './studies.ts'
@@ -20,11 +20,17 @@ export const BISECT = `
     else high = guess - 1
   }`
 
-/** Freezes a guessing study for a new referee. `serve` starts that referee on loopback. */
-export async function freezeRefereed(body = BISECT, fields = '', world = WORLD) {
+/** Freezes a guessing study for a new referee. `found` makes the ledger, and `serve` starts that referee on loopback. */
+export async function freezeRefereed(
+  body = BISECT,
+  fields = '',
+  world = WORLD,
+  found = (_events: []) => join(scratch(), '.antelog'),
+) {
   const keyFile = join(scratch(), 'referee.pem')
   const referee = ensureKey(keyFile).publicKey
-  const ledger = join(scratch(), '.antelog')
+  publicKey()
+  const ledger = found([])
   const file = studyFile(body, `worlds: { hidden }${fields && `, ${fields}`}`, world)
   const { checkpoint } = await freeze(file, { ledger, referee })
   const serve = (options = {}) => serveReferee('trial', { ledger, keyFile, ...options })

@@ -3,6 +3,7 @@ import type { Command } from 'commander'
 import { AntelogError, reportError } from '../../events/errors.ts'
 import { LIMITS } from '../../events/limits.ts'
 import { readHandedText } from '../../ledger/handed.ts'
+import { isBundle } from '../../ledger/stores/bundle/store.ts'
 import { verify } from '../../replayer/checks.ts'
 import { verifyReceipt } from '../../replayer/receipts.ts'
 import type { VerifyOptions } from '../../replayer/verify.ts'
@@ -45,8 +46,14 @@ async function checkReceiptFile(path: string, options: Flags): Promise<void> {
       'bad-input',
       `${path} is a checkpoint. Check a ledger against it with --checkpoint`,
     )
+  if (options.timestampCert)
+    throw new AntelogError(
+      'bad-input',
+      'a receipt file holds no timestamp. Give --timestamp-cert with a ledger or a bundle',
+    )
+  const trust = await trustOf(options)
   try {
-    const report = { status: 'intact', ...verifyReceipt(text, await trustOf(options)) }
+    const report = { status: 'intact', ...verifyReceipt(text, trust) }
     printResult(options, report, ({ origin, steps }) => [
       section(`INTACT: a receipt file of the ledger ${origin}`, steps),
       ...viewEvidence(report),
@@ -60,5 +67,5 @@ async function checkReceiptFile(path: string, options: Flags): Promise<void> {
 }
 
 function isReceipt(path: string): boolean {
-  return existsSync(path) && !statSync(path).isDirectory()
+  return existsSync(path) && !statSync(path).isDirectory() && !isBundle(path)
 }

@@ -18,6 +18,7 @@ export function viewVerification(verification: Verification): string[] {
   }
   const { exploratoryRuns, unfinishedRuns, uncertainActions } = verification
   const notes = [
+    [verification.withdrawn.length, `${counted(verification.withdrawn.length, 'blob')} withdrawn`],
     [exploratoryRuns, `${counted(exploratoryRuns, 'exploratory run')}, supporting no claim`],
     [unfinishedRuns, `${counted(unfinishedRuns, 'run')} not finished: still going, or interrupted`],
     [uncertainActions, `${counted(uncertainActions, 'action')} with no known answer, charged as uncertain`],
@@ -68,7 +69,8 @@ export function viewEvidence({ shown, notShown }: EvidenceReport): string[][] {
 }
 
 export function viewAudit(audit: Audit): string[][] {
-  const replays = audit.studies.flatMap(({ refusal, replay, blindReplay }) => [
+  const replays = audit.studies.flatMap(({ results, refusal, lack, replay, blindReplay }) => [
+    ...(lack ? [`INCOMPLETE: replay of ${results.id}: ${lack}`] : []),
     ...(refusal ? [`REFUSED: ${refusal}`] : []),
     ...(replay ? viewReplay(replay) : []),
     ...(blindReplay ? viewReplay(blindReplay, 'blind replay') : []),

@@ -19,6 +19,12 @@ interface Stamp {
   readonly segments: readonly Segment[]
 }
 
+/** Git must never change a line end in a ledger, whatever `autocrlf` says, nor leave out a part. */
+export const GIT_FILES = {
+  '.gitattributes': '* -text -filter -ident\n',
+  '.gitignore': '!*\n/cache/\n*.tmp\n',
+}
+
 export function blobPath(hash: Hash): string {
   return `blobs/${hash.slice(0, 2)}/${hash.slice(2)}`
 }
@@ -72,9 +78,7 @@ export class FileStore implements Store {
     this.durable.createFolderOnce(this.location, ['log', 'blobs'], {
       [`log/${segmentName(0)}`]: firstBatch,
       checkpoint,
-      // Git must never change a line end here, whatever `autocrlf` says, nor leave out a part.
-      '.gitattributes': '* -text -filter -ident\n',
-      '.gitignore': '!*\n/cache/\n*.tmp\n',
+      ...GIT_FILES,
     })
   }
 

@@ -3,6 +3,7 @@ import { dirname, join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { AntelogError } from '../../events/errors.ts'
 import type { Store } from '../store.ts'
+import { BundleStore, isBundle } from './bundle/store.ts'
 import { FileStore, isLedgerFolder } from './files.ts'
 import { isMeantForServer } from './server/address.ts'
 import { ServerStore } from './server/store.ts'
@@ -41,6 +42,7 @@ export async function withStore<Result>(
 
 function openPath(given: string): Store {
   const path = existsSync(given) ? realpathSync(given) : resolve(given)
+  if (isBundle(path)) return new BundleStore(path)
   const inner = join(path, FOLDER)
   return new FileStore(!isLedgerFolder(path) && existsSync(inner) ? inner : path)
 }

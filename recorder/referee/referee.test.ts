@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { appendFileSync, cpSync, readdirSync, rmSync, statSync } from 'node:fs'
+import { appendFileSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
@@ -14,6 +14,7 @@ import {
   verify,
   verifyReceipt,
 } from '../../index.ts'
+import { copyOf, says } from '../../testing/answered.ts'
 import { antelog, COMMAND, start } from '../../testing/command.ts'
 import { rawEvents, rawRuns } from '../../testing/events.ts'
 import { BISECT, freezeRefereed } from '../../testing/refereed.ts'
@@ -35,14 +36,6 @@ const stop = () => servers.pop().close()
 const run = ({ file, ledger, referee }, refereeUrl) =>
   runStudy(file, { ledger, referee, refereeUrl, workers: 1 })
 const ofType = (ledger, wanted) => [...rawEvents(ledger)].filter(({ type }) => type === wanted)
-const says = (statements, evidence) =>
-  statements.filter((one) => one.evidence === evidence).map((one) => one.says)
-
-function copyOf(ledger) {
-  const copy = join(scratch(), '.antelog')
-  cpSync(ledger, copy, { recursive: true })
-  return copy
-}
 
 /** Stands between author and referee. `meddle` may change a reply, or lose it by returning nothing. */
 async function relay(url, meddle) {
