@@ -1,6 +1,7 @@
 // Builds dist/: the library, the command and their workers, the kit that studies freeze, and the built-in studies.
 import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs'
 import { build } from 'esbuild'
+import { buildExplorer } from './explorer.ts'
 import { writeNotices } from './notices.ts'
 import { buildStudies } from './studies.ts'
 
@@ -13,6 +14,7 @@ const ENTRIES = {
   'bulk-worker': 'ledger/bulk-worker.ts',
   'zip-lister': 'ledger/stores/bundle/lister.ts',
   'scan-worker': 'ledger/scan-worker.ts',
+  'verify-worker': 'explorer/verify-worker.ts',
 }
 
 /** Native, or loaded only by those who need them. All else is bundled, which makes the command start sooner. */
@@ -72,5 +74,5 @@ const receipt = await build({
   minify: true,
 })
 
-writeNotices([receipt.metafile, program.metafile, kit.metafile])
+writeNotices([await buildExplorer(), receipt.metafile, program.metafile, kit.metafile])
 await buildStudies()

@@ -30,4 +30,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ define(command: C
   exposure: () => import('./commands/exposure.ts'),
   diff: () => import('./commands/diff.ts'),
   export: () => import('./commands/export.ts'),
+
+  ui: () => import('./commands/ui.ts'),
+  report: () => import('./commands/report.ts'),
 }

@@ -74,7 +74,8 @@ export function readMetrics(reader: CachedReader, target?: string, query: Metric
   }
 }
 
-function sourceOf(
+/** The event that gave a row its value of `name`. A count comes from its run's last event. */
+export function sourceOf(
   reader: CachedReader,
   rows: Rows,
   name: string,

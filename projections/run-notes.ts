@@ -2,15 +2,19 @@
 import type { Row } from '../domain/expression/rows.ts'
 import { RUN_SECONDS } from '../domain/plan.ts'
 import { type RunTally, rowOf } from '../domain/tally.ts'
+import { type EventName, formatEventName } from '../events/names.ts'
 import type { DataOf } from '../events/types.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 
+export type RunNote = DataOf<'run.noted'> & { readonly event: EventName }
+
 /** By the run's stream. */
-export function readRunNotes(reader: LedgerReader): Map<string, DataOf<'run.noted'>> {
-  const notes = new Map<string, DataOf<'run.noted'>>()
+export function readRunNotes(reader: LedgerReader): Map<string, RunNote> {
+  const notes = new Map<string, RunNote>()
   for (const stream of reader.chain.streams.keys()) {
     if (stream.startsWith('host/'))
-      for (const { data } of reader.events(stream, ['run.noted'])) notes.set(data.run, data)
+      for (const { data, rev } of reader.events(stream, ['run.noted']))
+        notes.set(data.run, { ...data, event: formatEventName(stream, rev) })
   }
   return notes
 }

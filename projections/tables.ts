@@ -2,7 +2,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import { type Dataset, evaluate, groupBy, type Observer, select } from '../domain/expression/evaluate.ts'
 import type { Value } from '../domain/expression/operators.ts'
 import { parseChecked, parseSelector } from '../domain/expression/parse.ts'
-import type { Labels } from '../domain/expression/rows.ts'
+import type { Group, Labels } from '../domain/expression/rows.ts'
 import type { RunTally } from '../domain/tally.ts'
 import type { Plan, Table } from '../events/plan.ts'
 
@@ -17,21 +17,26 @@ export interface ResultTable {
 const MOST_DEFAULT_COLUMNS = 8
 
 export function computeTable(
-  { name, by, where, columns }: Table,
+  table: Table,
   dataset: Dataset,
   observe?: (row: number, column: number) => Observer,
 ): ResultTable {
-  const selector = where === undefined ? [] : E.getOrElseW(() => [])(parseSelector(where))
+  const { name, by, columns } = table
   const expressions = columns.map(({ value }) => parseChecked(value))
-  const chosen = select(dataset, dataset.rows, selector)
-  const groups = by.length === 0 ? [{ labels: {}, rows: chosen }] : groupBy(dataset, chosen, by)
-  const rows = groups.map(({ labels, rows }, row) => ({
+  const rows = rowGroupsOf(table, dataset).map(({ labels, rows }, row) => ({
     labels,
     values: expressions.map(
       (expression, column) => evaluate(expression, dataset, observe?.(row, column), rows) ?? null,
     ),
   }))
   return { name, by, columns: columns.map(({ name }) => name), rows }
+}
+
+/** The runs or episodes behind each row of a table. */
+export function rowGroupsOf({ by, where }: Table, dataset: Dataset): Group[] {
+  const selector = where === undefined ? [] : E.getOrElseW(() => [])(parseSelector(where))
+  const chosen = select(dataset, dataset.rows, selector)
+  return by.length === 0 ? [{ labels: {}, rows: chosen }] : groupBy(dataset, chosen, by)
 }
 
 export function expressionsOf(tables: readonly Table[]): string[] {

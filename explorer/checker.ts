@@ -1,0 +1,41 @@
+import { Worker } from 'node:worker_threads'
+import { reportError } from '../events/errors.ts'
+import type { Check } from './protocol.ts'
+
+/** After a check, the next waits this many times as long as it took, so that a recording keeps its cores. */
+const REST_FACTOR = 4
+
+/** Verifies a ledger in the background, and again once it has grown. */
+export class Checker {
+  latest: Check | undefined
+  private worker: Worker | undefined
+  private checkedEvents = -1
+  private restUntilMs = 0
+
+  constructor(private readonly location: string) {}
+
+  /** Starts a check, unless one is running, has just run, or began when the ledger had as many `events`. */
+  keepUp(events: number): void {
+    const startedMs = performance.now()
+    if (this.worker || events === this.checkedEvents || startedMs < this.restUntilMs) return
+    this.checkedEvents = events
+    this.worker = new Worker(new URL('../dist/verify-worker.js', import.meta.url), {
+      workerData: this.location,
+      execArgv: [],
+    })
+      .on('message', (check: Check) => {
+        this.latest = check
+      })
+      .on('error', (error) => {
+        this.latest = { status: 'failed', fault: reportError(error, 'store-failed') }
+      })
+      .on('exit', () => {
+        this.worker = undefined
+        this.restUntilMs = performance.now() + REST_FACTOR * (performance.now() - startedMs)
+      })
+  }
+
+  async stop(): Promise<void> {
+    await this.worker?.terminate()
+  }
+}

@@ -1,0 +1,103 @@
+import type { JSX } from 'preact'
+import { formatBytes } from '../../../events/limits.ts'
+import { counted, formatCount } from '../../../events/numbers.ts'
+import { describeLeftOut } from '../../left-out.ts'
+import type { ReportNote } from '../../protocol.ts'
+import { useAnswer, useStatus } from '../answers.ts'
+import { Evidence } from '../parts/evidence.tsx'
+import { Loaded } from '../parts/loaded.tsx'
+import { Heading, Pager, RunLink, Section, StudyLink, Table, Verdicts } from '../parts/text.tsx'
+import { indexOf, type Params } from '../route.ts'
+import { type Answer, IS_REPORT } from '../source.ts'
+import { FindForm } from './find.tsx'
+
+export function LedgerView(params: Params): JSX.Element {
+  const { origin, events, report } = useStatus()
+  const page = indexOf(params.page) ?? 0
+  const [studies, runs] = [useAnswer('studies'), useAnswer('exploratory', page)]
+  return (
+    <>
+      <Heading over={origin} title={`A ledger of ${counted(events, 'event')}`}>
+        {!IS_REPORT && <FindForm />}
+      </Heading>
+      {report && <AboutReport {...report} />}
+      <Section title="Studies">
+        <Loaded asked={studies}>{(listed) => <Studies listed={listed} />}</Loaded>
+      </Section>
+      <Loaded asked={runs}>
+        {({ items, total, pages }) =>
+          total > 0 && (
+            <Section
+              title="Exploratory runs"
+              note={`${counted(total, 'run')} outside any study, the newest first. They support no claim.`}
+            >
+              <Table
+                head={['Run', 'State', 'Events']}
+                firstNumeric={2}
+                rows={items.map(({ stream, state, events }) => [
+                  <RunLink name={stream} />,
+                  state,
+                  formatCount(events),
+                ])}
+              />
+              <Pager page={page} pages={pages} />
+            </Section>
+          )
+        }
+      </Loaded>
+      <Evidence />
+    </>
+  )
+}
+
+function Studies({ listed }: { listed: Answer<'studies'> }): JSX.Element {
+  if (listed.length === 0)
+    return (
+      <p class="note">
+        None is frozen yet. Try <code>antelog run forage</code>.
+      </p>
+    )
+  return (
+    <ul class="studies">
+      {listed.map(({ id, title, quick, finished, planned, exposure, verdicts }) => (
+        <li key={id}>
+          <div>
+            <h3>
+              <StudyLink name={id} />
+            </h3>
+            {title && <p>{title}</p>}
+            <p class="note">
+              {formatCount(finished)} of {counted(planned, 'run')} · {exposure}
+              {quick && ' · quick plan'}
+            </p>
+            {finished < planned && <progress value={finished} max={planned} aria-label="Finished runs" />}
+          </div>
+          <Verdicts of={verdicts} />
+        </li>
+      ))}
+    </ul>
+  )
+}
+
+function AboutReport(note: ReportNote): JSX.Element {
+  const leftOut = describeLeftOut(note)
+  return (
+    <Section title="About this report">
+      <p>
+        Antelog {note.version} wrote it. It holds {counted(note.studies.held, 'study', 'studies')} and{' '}
+        {counted(note.runs.held, 'run')}.{' '}
+        {leftOut.length > 0
+          ? `To stay within ${formatBytes(note.mostBytes)}, it leaves out ${leftOut.join('; ')}. Runs were taken seed by seed in plan order, whatever their results.`
+          : 'No study, run or figure is left out.'}
+      </p>
+      <p class="note">
+        A report holds no code, blobs or seals, and compares each run only with the first of its phase, seed
+        and condition.
+      </p>
+      <details>
+        <summary>The checkpoint that it was made from</summary>
+        <pre>{note.checkpoint}</pre>
+      </details>
+    </Section>
+  )
+}

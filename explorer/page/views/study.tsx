@@ -1,0 +1,114 @@
+import type { JSX } from 'preact'
+import { counted, formatCount } from '../../../events/numbers.ts'
+import type { StudyView as Study } from '../../queries/study.ts'
+import { useAnswer } from '../answers.ts'
+import { Evidence } from '../parts/evidence.tsx'
+import { Loaded } from '../parts/loaded.tsx'
+import {
+  EventLink,
+  eventHref,
+  Facts,
+  Heading,
+  RunLink,
+  Section,
+  StudyLink,
+  Table,
+  Verdicts,
+} from '../parts/text.tsx'
+import { indexOf, type Params } from '../route.ts'
+import { Claims } from './study-claims.tsx'
+import { FrozenPlan, PlannedRuns } from './study-plan.tsx'
+import { Budgets, Matrix, Tables } from './study-tables.tsx'
+
+export function StudyView({ name = '', metric, page }: Params): JSX.Element {
+  return (
+    <Loaded asked={useAnswer('study', name)}>
+      {(study) => (
+        <>
+          <Summary study={study} />
+          <Claims study={study} />
+          {study.failures.length > 0 && (
+            <Section title="Failed runs">
+              <Table
+                head={['Run', 'Error']}
+                rows={study.failures.map(({ run, error }) => [<RunLink name={run} />, error])}
+              />
+            </Section>
+          )}
+          {study.otherVersions.length > 0 && <Versions study={study} />}
+          <Matrix study={study} metric={metric} />
+          <Tables study={study} />
+          <Budgets study={study} />
+          <PlannedRuns study={study} page={indexOf(page) ?? 0} />
+          <FrozenPlan study={study} />
+          {study.limits.length > 0 && (
+            <Section title="Limits">
+              <ul>
+                {study.limits.map((limit) => (
+                  <li key={limit}>{limit}</li>
+                ))}
+              </ul>
+            </Section>
+          )}
+          <Evidence />
+        </>
+      )}
+    </Loaded>
+  )
+}
+
+function Summary({ study }: { study: Study }): JSX.Element {
+  const { id, title, quick, runs, exposure, outcome, from } = study
+  const ended = (['completed', 'exhausted', 'failed'] as const).filter((status) => runs[status] > 0)
+  const counts = ended.map((status) => `${formatCount(runs[status])} ${status}`).join(', ') || 'none finished'
+  const earlier = exposure.earlier.map(({ study, seeds }) => (
+    <span key={study}>
+      ; <StudyLink name={study} /> had met {counted(seeds.length, 'seed')}
+    </span>
+  ))
+  return (
+    <Heading over={`Study ${id}${quick ? ' · quick plan' : ''}`} title={title ?? id}>
+      <Facts
+        of={[
+          ['Runs', `${counts} of ${formatCount(runs.planned)} planned`],
+          [
+            'Held-out seeds',
+            study.plan.heldOut.length === 0
+              ? 'none'
+              : [earlier.length > 0 ? 'replication' : 'first use in this ledger', earlier],
+          ],
+          ['Frozen as', <EventLink name={`study/${id}@0`} />],
+          ['From', from && <RunLink name={from} />],
+          [
+            'Outcome',
+            outcome ? (
+              <a class="name" href={eventHref(`study/${id}@1`)} title={outcome}>
+                {outcome.slice(0, 16)}…
+              </a>
+            ) : (
+              'not concluded'
+            ),
+          ],
+        ]}
+      />
+    </Heading>
+  )
+}
+
+function Versions({ study }: { study: Study }): JSX.Element {
+  return (
+    <Section
+      title="Other versions"
+      note="Changed code or a changed plan makes a new version, and every version stays."
+    >
+      <Table
+        head={['Version', 'Plan', 'Verdicts']}
+        rows={study.otherVersions.map(({ id, quick, verdicts }) => [
+          <StudyLink name={id} />,
+          quick ? 'quick' : 'full',
+          <Verdicts of={verdicts} />,
+        ])}
+      />
+    </Section>
+  )
+}

@@ -1,0 +1,88 @@
+// Every question that the page can ask of a ledger. The server answers them on request, and a report beforehand.
+import type { RunLabels } from '../../domain/schedule.ts'
+import type { CachedReader } from '../../projections/cache/reader.ts'
+import { type Diff, diffTargets } from '../../projections/diff.ts'
+import { findTarget, type Target } from '../../projections/find.ts'
+import { readLineage } from '../../projections/lineage/queries.ts'
+import { listLedger, type RunListing, type StudyListing } from '../../projections/listing.ts'
+import { readStudy } from '../../projections/study.ts'
+import { PAGE_SIZES } from '../protocol.ts'
+import { type EventRow, type EventView, readEventPage, readEventView } from './events.ts'
+import { keepingLast, type Page, pageOf, parseIndex } from './paging.ts'
+import {
+  type Chart,
+  type LineageView,
+  type RunView,
+  readChart,
+  readCharts,
+  viewLineage,
+  viewRun,
+} from './run.ts'
+import { type Source, type Trace, traceFigure } from './sources.ts'
+import { type StudyView, workOutStudy } from './study.ts'
+
+export interface PlannedListing {
+  readonly stream: string
+  readonly labels: RunLabels
+  readonly status: RunView['status'] | 'not started'
+}
+
+/** Each argument is text, since it comes from a URL. Pages count from 0. */
+export interface Queries {
+  studies(): (StudyListing & { readonly title: string | undefined })[]
+  /** The newest first. */
+  exploratory(page: string): Page<RunListing>
+  find(name: string): Target
+  study(id: string): StudyView
+  planned(id: string, page: string): Page<PlannedListing>
+  sources(id: string, figure: string, page: string): Omit<Trace, 'sources'> & Page<Source>
+  run(stream: string): RunView
+  events(stream: string, page: string): EventRow[]
+  event(name: string): EventView
+  charts(stream: string, page: string): Page<Chart>
+  zoom(stream: string, metric: string, from: string, to: string): Chart
+  lineage(stream: string, page: string): LineageView
+  diff(a: string, b: string): Diff
+}
+
+export function queriesOf(reader: CachedReader): Queries {
+  const size = (): number => reader.chain.cursor.position
+  const listing = keepingLast(size, () => listLedger(reader))
+  const study = keepingLast(size, (id) => readStudy(reader, id))
+  const work = keepingLast(size, (id) => workOutStudy(reader, id))
+  const lineage = keepingLast(size, (stream) => readLineage(reader, stream))
+  return {
+    studies: () => listing('').studies.map((listed) => ({ ...listed, title: study(listed.id).plan.title })),
+    exploratory: (page) => pageOf(listing('').runs.toReversed(), page, PAGE_SIZES.runs),
+    find: (name) => findTarget(reader, name),
+    study: (id) => work(id).view,
+    planned(id, page) {
+      const { rows } = work(id)
+      const statuses = new Map(rows.tallies.map(({ stream, status }) => [stream, status]))
+      const runs = pageOf(rows.study!.runs, page, PAGE_SIZES.runs)
+      const items = runs.items.map(
+        ({ stream, labels }): PlannedListing => ({
+          stream,
+          labels,
+          status: statuses.get(stream) ?? 'not started',
+        }),
+      )
+      return { ...runs, items }
+    },
+    sources(id, figure, page) {
+      const { sources, ...heading } = traceFigure(reader, work(id), figure)
+      return { ...heading, ...pageOf(sources, page, PAGE_SIZES.sources) }
+    },
+    run(stream) {
+      const id = reader.head(stream).study
+      return viewRun(reader, stream, id === undefined ? id : study(id))
+    },
+    events: (stream, page) => readEventPage(reader, stream, parseIndex(page)),
+    event: (name) => readEventView(reader, name),
+    charts: (stream, page) => readCharts(reader, stream, page),
+    zoom: (stream, metric, from, to) =>
+      readChart(reader, stream, metric, { from: Number(from), to: Number(to) }),
+    lineage: (stream, page) => viewLineage(lineage(stream), stream, page),
+    diff: (a, b) => diffTargets(reader, a, reader, b),
+  }
+}
