@@ -29,7 +29,7 @@ export function startProcess([program, ...args]: readonly string[], limitSeconds
       child.stdin.write(`${JSON.stringify(request)}\n`)
       const line = await lines.next()
       if (line.done)
-        throw new Error(`the learner ${await ending} before it answered: check its command and its messages`)
+        throw new Error(`the learner gave no answer, and ${await ending}: check its command and its messages`)
       return parseReply(line.value)
     },
     async stop() {

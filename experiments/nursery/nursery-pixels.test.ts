@@ -95,7 +95,11 @@ describe("a user's command", () => {
 
   /** The actions of three steps, in a run whose log already holds the `recorded` answers. */
   async function threeActions(learner: string | string[], recorded: string[] = []): Promise<string[]> {
-    const probe = async (_action, perform) => recorded.shift() ?? perform()
+    async function probe(_action, perform) {
+      const answer = recorded.shift()
+      if (answer === 'uncertain') throw Object.assign(new Error(), { code: answer })
+      return answer ?? perform()
+    }
     const actions: string[] = []
     await withLearner({ params: { learner }, probe } as any, async ({ choose }) => {
       while (actions.length < 3) actions.push(await choose({ frame, reward: 0, first: false, last: false }))
@@ -106,7 +110,7 @@ describe("a user's command", () => {
 
   it('is brought up to date when a run resumes, and must repeat itself', async () => {
     const counting = answering('{ action: count }')
-    expect(await threeActions(counting, ['hold', 'open'])).toEqual(['hold', 'open', 'close'])
+    expect(await threeActions(counting, ['hold', 'open', 'uncertain'])).toEqual(['hold', 'open', 'close'])
     await expect(threeActions(counting, ['hold', 'drain'])).rejects.toThrow('did not repeat its actions')
   })
 

@@ -1,5 +1,5 @@
 // The pixel learner as the study sees it, and the two ways in which its answers get into the ledger.
-import { type BlobValue, blob, type StudyRun } from 'antelog'
+import { type AntelogError, type BlobValue, blob, type StudyRun } from 'antelog'
 import { ACTIONS, type Action } from './actions.ts'
 import { LEARNER_LIMIT_SECONDS } from './constants.ts'
 import { unpackFrame } from './frames.ts'
@@ -64,9 +64,9 @@ export async function withLearner(run: Run, body: (learner: Learner) => Promise<
 function recording(run: Run, ask: Ask): Ask {
   /** What a resumed run played back, which its new process has yet to be told. */
   const missed: { exchange: Exchange<unknown>; answer: unknown }[] = []
-  return async (exchange) => {
+  return async function askOnRecord<Answer>(exchange: Exchange<Answer>): Promise<Answer> {
     let isLive = false
-    async function askAfterCatchingUp(): Promise<ReturnType<typeof exchange.read>> {
+    async function askAfterCatchingUp(): Promise<Answer> {
       isLive = true
       for (const earlier of missed.splice(0)) {
         const again = await ask(earlier.exchange)
@@ -77,11 +77,16 @@ function recording(run: Run, ask: Ask): Ask {
       }
       return ask(exchange)
     }
-    const answer = await run.probe({ learner: exchange.type }, askAfterCatchingUp, {
-      reserve: { probes: 0, learnerCalls: 1 },
-    })
-    if (!isLive) missed.push({ exchange, answer })
-    return answer
+    try {
+      const reserve = { probes: 0, learnerCalls: 1 }
+      const answer = await run.probe({ learner: exchange.type }, askAfterCatchingUp, { reserve })
+      if (!isLive) missed.push({ exchange, answer })
+      return answer
+    } catch (error) {
+      // The process that was asked ended with the recorder, so the request can be put to its successor.
+      if (!isLive && (error as AntelogError).code === 'uncertain') return askOnRecord(exchange)
+      throw error
+    }
   }
 }
 
