@@ -127,7 +127,7 @@ function repeatOf(replay: Replay): Judged[] {
 }
 
 function blindnessOf(replay: Replay): Judged[] {
-  const { study, verdict, actions, runs, runsWithoutActions } = replay
+  const { study, verdict, actions, runs, runsWithoutActions, playedBack } = replay
   if (verdict === 'not possible')
     return [
       notShown(
@@ -147,6 +147,14 @@ function blindnessOf(replay: Replay): Judged[] {
           notShown(
             'blind',
             `${study}: ${count(runsWithoutActions)} runs took no action, and so cannot earn it`,
+          ),
+        ]
+      : []),
+    ...(playedBack > 0
+      ? [
+          notShown(
+            'blind',
+            `${study}: ${count(playedBack)} outside answers were played back, and whatever gave them may have seen the world`,
           ),
         ]
       : []),

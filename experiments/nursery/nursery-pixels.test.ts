@@ -88,6 +88,7 @@ describe("a user's command", () => {
     rmSync(file)
     const audit = await antelog(['audit', '--ledger', ledger])
     expect(audit.stdout).toMatch(/outside answers were taken from the log/)
+    expect(audit.stdout).toMatch(/Not shown[\s\S]*blind .* outside answers were played back/)
     expect(audit.status).toBe(0)
   })
 
