@@ -35,6 +35,13 @@ export interface Series {
   readonly points: readonly SeriesPoint[]
 }
 
+interface Place {
+  readonly page: Float64Array
+  readonly at: number
+  readonly index: number
+  readonly value: number
+}
+
 type Filter = (rows: Float64Array, at: number, index: number) => boolean
 
 /** One series for each run that has the metric. */
@@ -42,7 +49,21 @@ export function readSeries(
   reader: CachedReader,
   target: string | undefined,
   metric: string,
-  { where, from = -Infinity, to = Infinity, buckets }: SeriesQuery = {},
+  query: SeriesQuery = {},
+): Series[] {
+  const { where, from, to, buckets } = query
+  // The chart of a whole series is asked for again and again, and is small beside what it is made from.
+  const isOverview = buckets !== undefined && [where, from, to].every((part) => part === undefined)
+  const read = (): Series[] => readAfresh(reader, target, metric, query)
+  const name = `chart ${JSON.stringify([target, metric])}`
+  return isOverview ? reader.cache.remember(name, reader.chain.cursor.position, read, `${buckets}`) : read()
+}
+
+function readAfresh(
+  reader: CachedReader,
+  target: string | undefined,
+  metric: string,
+  { where, from = -Infinity, to = Infinity, buckets }: SeriesQuery,
 ): Series[] {
   if (buckets !== undefined && !(Number.isInteger(buckets) && buckets > 0))
     throw new AntelogError('bad-input', `buckets: expected a whole number from 1, got ${buckets}`)
@@ -85,37 +106,35 @@ function countOf(stored: StoredSeries, isWanted: Filter): number {
 /** Of each `width` points it keeps the least, the greatest, and the first of each value that has no height. */
 function thin(stored: StoredSeries, isWanted: Filter, width: number, count: number): SeriesPoint[] {
   const points: SeriesPoint[] = []
-  const kept = new Map<unknown, SeriesPoint>()
-  let [least, greatest, index, taken] = [Infinity, -Infinity, -1, 0]
+  const kept = new Map<unknown, Place>()
+  let least: Place | undefined
+  let greatest: Place | undefined
+  let [index, taken] = [-1, 0]
   for (const page of stored.pages()) {
     for (let at = 0; at < page.length; at += ROW_WIDTH) {
       if (!isWanted(page, at, ++index)) continue
       const value = page[at + COLUMN.value]!
       const isNull = page[at + COLUMN.rev]! < 0
-      if (taken++ === 0 || taken === count)
-        kept.set(taken === count ? 'last' : 'first', pointAt(stored, page, at, index))
+      if (++taken === 1 || taken === count)
+        kept.set(taken === 1 ? 'first' : 'last', { page, at, index, value })
       if (isNull || !Number.isFinite(value)) {
-        if (!kept.has(isNull ? null : value))
-          kept.set(isNull ? null : value, pointAt(stored, page, at, index))
-      } else if (value < least || value > greatest) {
-        const point = pointAt(stored, page, at, index)
-        if (value < least) kept.set('least', point)
-        if (value > greatest) kept.set('greatest', point)
-        least = Math.min(least, value)
-        greatest = Math.max(greatest, value)
+        if (!kept.has(isNull ? null : value)) kept.set(isNull ? null : value, { page, at, index, value })
+      } else {
+        if (!least || value < least.value) least = { page, at, index, value }
+        if (!greatest || value > greatest.value) greatest = { page, at, index, value }
       }
       if (taken % width !== 0 && taken !== count) continue
-      for (const point of [...kept.values()].sort((a, b) => a.index - b.index))
-        if (point.index !== points.at(-1)?.index) points.push(point)
-      kept.clear()
-      least = Infinity
-      greatest = -Infinity
+      const places = least ? [least, greatest!, ...kept.values()] : [...kept.values()]
+      for (const place of places.sort((a, b) => a.index - b.index))
+        if (place.index !== points.at(-1)?.index) points.push(pointAt(stored, place))
+      if (kept.size > 0) kept.clear()
+      least = greatest = undefined
     }
   }
   return points
 }
 
-function pointAt({ stream }: StoredSeries, page: Float64Array, at: number, index: number): SeriesPoint {
+function pointAt({ stream }: StoredSeries, { page, at, index, value }: Place): SeriesPoint {
   const orNull = (number: number): number | null => (Number.isNaN(number) ? null : number)
   const rev = page[at + COLUMN.rev]!
   return {
@@ -123,6 +142,6 @@ function pointAt({ stream }: StoredSeries, page: Float64Array, at: number, index
     index,
     step: orNull(page[at + COLUMN.step]!),
     episode: orNull(page[at + COLUMN.episode]!),
-    value: rev < 0 ? null : page[at + COLUMN.value]!,
+    value: rev < 0 ? null : value,
   }
 }

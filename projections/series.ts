@@ -48,10 +48,13 @@ export function readStoredSeries(
 function projectionOf({ cache }: CachedReader, metric: string): StreamProjection<State> {
   const name = `series ${JSON.stringify(metric)}`
   const read = readerOf(metric)
-  const fold = (stream: string, state: State, rows: number[]): Fold<State> => {
+  const fold = (stream: string, state: State, begun: Float64Array): Fold<State> => {
+    let rows = begun
+    let filled = begun.length
     const putPage = (isFinal: boolean): void => {
-      const bytes = new Uint8Array(new Float64Array(rows.splice(0)).buffer)
+      const bytes = new Uint8Array(rows.buffer.slice(rows.byteOffset, rows.byteOffset + 8 * filled))
       state.pages.push({ page: cache.putPage(`${name} ${state.pages.length} ${stream}`, bytes, isFinal) })
+      filled = 0
     }
     return {
       take({ type, line, rev }) {
@@ -60,22 +63,27 @@ function projectionOf({ cache }: CachedReader, metric: string): StreamProjection
           state.isInEpisode = type === 'episode.started'
         const point = type === 'metric' && read(line)
         if (!point) return
-        const episode = state.isInEpisode ? state.episodes - 1 : Number.NaN
-        rows.push(point.value === null ? -rev : rev, point.step, point.value ?? 0, episode)
+        if (filled === rows.length) rows = doubled(rows)
+        rows[filled + COLUMN.rev] = point.value === null ? -rev : rev
+        rows[filled + COLUMN.step] = point.step
+        rows[filled + COLUMN.value] = point.value ?? 0
+        rows[filled + COLUMN.episode] = state.isInEpisode ? state.episodes - 1 : Number.NaN
+        filled += ROW_WIDTH
         if (++state.count % PAGE_ROWS === 0) putPage(true)
       },
       finish() {
-        if (rows.length > 0) putPage(false)
+        if (filled > 0) putPage(false)
         return state
       },
     }
   }
   return {
     name,
-    start: (stream) => fold(stream, { pages: [], count: 0, episodes: 0, isInEpisode: false }, []),
+    start: (stream) =>
+      fold(stream, { pages: [], count: 0, episodes: 0, isInEpisode: false }, new Float64Array()),
     resume(stream, state) {
       const last = state.count % PAGE_ROWS === 0 ? new Uint8Array() : cache.getPage(state.pages.pop()!.page)
-      return last && fold(stream, state, [...rowsIn(last)])
+      return last && fold(stream, state, rowsIn(last))
     },
   }
 }
@@ -96,6 +104,12 @@ function readerOf(metric: string): (line: string) => { step: number; value: numb
     const value = numberOf(given)
     return value === null && given !== null ? undefined : { step, value }
   }
+}
+
+function doubled(rows: Float64Array): Float64Array {
+  const wider = new Float64Array(Math.max(2 * rows.length, 16 * ROW_WIDTH))
+  wider.set(rows)
+  return wider
 }
 
 function rowsIn(bytes: Uint8Array): Float64Array {

@@ -1,7 +1,8 @@
+import { isAscii } from 'node:buffer'
 import { envelopeOf, typeOfLine } from '../events/line.ts'
 import type { EventType } from '../events/types.ts'
 import type { Span } from '../ledger/chain.ts'
-import { readLineChunks } from '../ledger/chunks.ts'
+import { type Chunk, readLineChunks } from '../ledger/chunks.ts'
 import type { StoredLine } from '../ledger/lines.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 
@@ -14,18 +15,20 @@ export interface SweptLine extends StoredLine {
 
 /** Reading on across so small a gap costs less than a new read. */
 const LARGEST_GAP_BYTES = 8 * 1024
+const PIECE_BYTES = 32 * 1024
 
 /** The lines of several streams, each from its given rev, in the log's order. No byte is read twice. */
 export function* sweep(reader: LedgerReader, from: ReadonlyMap<string, number>): Generator<SweptLine> {
   for (const [, firstPosition, offset, endOffset] of stretchesOf(reader, from)) {
     let [stream, rev, firstWanted, marker] = ['', 0, 0, '\n']
-    for (const chunk of readLineChunks(reader.store, { position: firstPosition, offset }, endOffset)) {
-      const text = chunk.bytes.toString()
-      for (let start = 0, position = chunk.position; start < text.length; position++) {
+    let position = firstPosition
+    for (const text of textsOf(readLineChunks(reader.store, { position, offset }, endOffset))) {
+      for (let start = 0; start < text.length; position++) {
         const end = text.indexOf('\n', start)
         const line = text.slice(start, end)
         const type = typeOfLine(line)
-        if (text.endsWith(marker, end - 2 - type.length)) rev++
+        const typeStart = end - 2 - type.length
+        if (text.slice(typeStart - marker.length, typeStart) === marker) rev++
         else {
           ;({ stream, rev } = envelopeOf(line))
           marker = `,"stream":${JSON.stringify(stream)},"type":"`
@@ -46,6 +49,20 @@ export function* sweepFrom(reader: LedgerReader, streams: Iterable<string>, firs
     if (position >= first) from.set(stream, spans.findLast((span) => span[1] <= first)?.[0] ?? 0)
   }
   for (const line of sweep(reader, from)) if (line.position >= first) yield line
+}
+
+/** Small pieces stay in the processor's cache, and a line that is kept holds on to little else. */
+function* textsOf(chunks: Iterable<Chunk>): Generator<string> {
+  for (const { bytes } of chunks) {
+    for (let start = 0; start < bytes.length; ) {
+      const piece = bytes.subarray(
+        start,
+        bytes.indexOf('\n', Math.min(start + PIECE_BYTES, bytes.length - 1)) + 1,
+      )
+      yield piece.toString(isAscii(piece) ? 'latin1' : 'utf8')
+      start += piece.length
+    }
+  }
 }
 
 function stretchesOf(reader: LedgerReader, from: ReadonlyMap<string, number>): Span[] {

@@ -66,12 +66,14 @@ export class Cache {
     if (database.data !== before) this.unwritten.add(database)
   }
 
-  /** An answer that stays right for as long as `progress` stays the same. */
-  remember<Answer>(name: string, progress: number, compute: () => Answer): Answer {
-    const saved = this.get<Answer>(name, 'answer')
+  /** An answer that stays right for as long as `progress` stays the same. Only the last `variant` is kept. */
+  remember<Answer>(name: string, progress: number, compute: () => Answer, variant = 'answer'): Answer {
+    const saved = this.get<Answer>(name, variant)
     if (saved?.progress === progress) return saved.state
     const state = compute()
-    this.set(name, [['answer', { progress, state }]])
+    const database = this.open(name)
+    database.data = produce(database.data, (draft) => void Object.assign(draft, { entries: {} }))
+    this.set(name, [[variant, { progress, state }]])
     this.write()
     return state
   }
