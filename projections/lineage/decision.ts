@@ -1,6 +1,6 @@
 import * as E from 'fp-ts/lib/Either.js'
 import { applyGate, type Check, type Citable, type Gates, noteMetric } from '../../domain/gate.ts'
-import { untag } from '../../events/decode.ts'
+import { decodeValue } from '../../events/decode.ts'
 import { type EventName, formatEventName } from '../../events/names.ts'
 import type { DataOf } from '../../events/types.ts'
 import type { Entry } from './entries.ts'
@@ -18,15 +18,21 @@ export interface Decision {
   readonly checks: readonly Check[]
 }
 
+const NO_CHECKS = Object.freeze([])
+
 /** The gate is applied again, by the rule that `verify` uses, to show its working. */
 export function decisionOf(
   stream: string,
-  { type, rev, lineage, reason, evidence, cited }: Entry & { type: 'promotion' | 'rejection' },
+  { type, rev, lineage, reason, evidence: text, cited }: Entry & { type: 'promotion' | 'rejection' },
   gates: Gates | undefined,
 ): Decision {
-  const metrics = cited.map((metric) => ({ rev: metric.rev, data: untag(metric.data) as DataOf<'metric'> }))
+  const metrics = cited.map((metric) => ({
+    rev: metric.rev,
+    data: decodeValue(metric.data) as DataOf<'metric'>,
+  }))
+  const evidence = text === undefined ? undefined : decodeValue(text)
   const gate = gates?.byLineage.get(lineage)
-  let checks: readonly Check[] = []
+  let checks: readonly Check[] = NO_CHECKS
   if (gate) {
     const citable: Citable = { stream, rows: new Map(), worldSide: new Set() }
     for (const metric of metrics) noteMetric(citable, gates!, metric.data, metric.rev)
@@ -37,7 +43,7 @@ export function decisionOf(
     event: formatEventName(stream, rev),
     type,
     reason,
-    evidence: untag(evidence),
+    evidence,
     cited: metrics.map((metric) => ({
       event: formatEventName(stream, metric.rev),
       values: metric.data.values,

@@ -2,7 +2,7 @@ import type { Cost } from '../../events/fields.ts'
 import type { Hash } from '../../events/hash.ts'
 import { type EventName, parseEventName } from '../../events/names.ts'
 
-/** Entries are plain JSON: recorded values stay tagged as they are in the log. */
+/** Entries are plain JSON: recorded values are kept as their canonical text. */
 export type Entry = {
   readonly rev: number
   readonly lineage: string
@@ -16,8 +16,8 @@ export type Entry = {
       readonly type: 'promotion' | 'rejection'
       readonly of: number
       readonly reason?: string
-      readonly evidence?: unknown
-      readonly cited: readonly { readonly rev: number; readonly data: unknown }[]
+      readonly evidence?: string
+      readonly cited: readonly { readonly rev: number; readonly data: string }[]
     }
   | {
       readonly type: 'rollback'
@@ -28,7 +28,7 @@ export type Entry = {
 )
 
 export function parseEntries(bytes: Uint8Array): Entry[] {
-  return JSON.parse(new TextDecoder().decode(bytes))
+  return JSON.parse(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString())
 }
 
 /** Infinity for whatever is not the name of one of the run's own events. */

@@ -41,6 +41,7 @@ export interface Incumbent {
 
 type Writable<Shape> = { -readonly [Key in keyof Shape]: Shape[Key] }
 
+const MOST_PARSED_PAGES = 4
 const NO_COST: Cost = Object.freeze({})
 const NONE = Object.freeze([])
 
@@ -53,6 +54,7 @@ export function addCosts(costs: Iterable<Cost>): Cost {
 export class Family {
   readonly stream: string
   private readonly parsed = new Map<number, Entry[]>()
+  private readonly met = new Map<number, Rollback[]>()
   private readonly built = new Map<number, Map<number, Candidate>>()
   private readonly remarks = new Map<number, Map<number, Entry[]>>()
 
@@ -75,18 +77,11 @@ export class Family {
 
   /** Those on the pages that have been needed so far, which include all that concern a candidate given out. */
   rollbacksMet(): Rollback[] {
-    return [...this.parsed.keys()]
-      .sort((a, b) => a - b)
-      .flatMap((page) => this.entriesOn(page))
-      .flatMap((entry) => {
-        if (entry.type !== 'rollback') return []
-        const { rev, lineage, from, to, reason } = entry
-        return [{ event: this.nameOf(rev), lineage, from, to, reason }]
-      })
+    return [...this.met].sort(([a], [b]) => a - b).flatMap(([, rollbacks]) => rollbacks)
   }
 
   rollbacks(): Rollback[] {
-    for (const page of this.state.pages.keys()) this.entriesOn(page)
+    for (const page of this.state.pages.keys()) if (!this.met.has(page)) this.entriesOn(page)
     return this.rollbacksMet()
   }
 
@@ -117,8 +112,23 @@ export class Family {
   }
 
   private entriesOn(page: number): Entry[] {
-    if (!this.parsed.has(page)) this.parsed.set(page, parseEntries(this.readPage(page)))
-    return this.parsed.get(page)!
+    const known = this.parsed.get(page)
+    if (known) return known
+    const entries = parseEntries(this.readPage(page))
+    const rollbacks = entries.filter((entry) => entry.type === 'rollback')
+    this.met.set(
+      page,
+      rollbacks.map(({ rev, lineage, from, to, reason }) => ({
+        event: this.nameOf(rev),
+        lineage,
+        from,
+        to,
+        reason,
+      })),
+    )
+    if (this.parsed.set(page, entries).size > MOST_PARSED_PAGES)
+      this.parsed.delete(this.parsed.keys().next().value!)
+    return entries
   }
 
   private candidatesOn(page: number): Map<number, Candidate> {
@@ -174,7 +184,7 @@ export class Family {
       if (second && first !== second) second.status = 'restored'
     } else if (first) {
       first.status = entry.type === 'promotion' ? 'promoted' : 'rejected'
-      first.decisions = [...first.decisions, decisionOf(this.stream, entry, this.gates)]
+      first.decisions = first.decisions.concat(decisionOf(this.stream, entry, this.gates))
       if (entry.cost) first.cost = addCosts([first.cost, entry.cost])
     }
   }

@@ -31,9 +31,11 @@ export interface LineageState extends PackedRun {
   readonly attributed: Map<string, number>
 }
 
+const LINEAGE_TYPES = ['candidate', 'promotion', 'rejection', 'rollback']
 const PAGE_ENTRIES = 1024
 /** Evidence is nearly always recent, and is then taken from memory. */
 const RECENT_EVENTS = 1024
+const MOST_OLDER_EVENTS = 128 * RECENT_EVENTS
 
 export function lineageProjection(reader: CachedReader): StreamProjection<LineageState> {
   return {
@@ -57,7 +59,7 @@ class LineageFold implements Fold<LineageState> {
   private readonly run: RunState
   private readonly stream: string
   private readonly recent: SweptLine[] = []
-  private readonly older = new Map<number, unknown>()
+  private readonly older = new Map<number, string | false>()
 
   constructor(
     private readonly reader: CachedReader,
@@ -86,7 +88,7 @@ class LineageFold implements Fold<LineageState> {
     evolveRun(this.run, fact, rev)
     const { id } = lineages.incumbents.get(lineage)!
     const crowns = before && before.id === id ? undefined : (id ?? null)
-    this.entries.push(this.entryOf(fact, event, { rev, lineage, crowns }, before?.id ?? null))
+    this.entries.push(this.entryOf(fact, { rev, lineage, crowns }, before?.id ?? null))
     if (this.entries.length === PAGE_ENTRIES) this.putPage(true)
   }
 
@@ -97,7 +99,6 @@ class LineageFold implements Fold<LineageState> {
 
   private entryOf(
     { type, data }: LineageFact,
-    { line }: SweptLine,
     { rev, lineage, crowns }: Pick<Entry, 'rev' | 'lineage' | 'crowns'>,
     from: EventName | null,
   ): Entry {
@@ -111,8 +112,8 @@ class LineageFold implements Fold<LineageState> {
       }
       return { type, rev, lineage, crowns, cost, parents, content: sha256(encodeValue(data.value)) }
     }
-    const { evidence } = data.evidence === undefined ? data : JSON.parse(dataTextOf(line))
-    const cited = [evidence].flat().flatMap((name) => {
+    const evidence = data.evidence === undefined ? undefined : encodeValue(data.evidence)
+    const cited = (Array.isArray(data.evidence) ? data.evidence : [data.evidence]).flatMap((name) => {
       const own = revIn(this.stream, name)
       const metric = own < rev && this.metricAt(own)
       return metric ? [{ rev: own, data: metric }] : []
@@ -140,11 +141,12 @@ class LineageFold implements Fold<LineageState> {
     return added.length === 0 ? undefined : Object.fromEntries(added)
   }
 
-  private metricAt(rev: number): unknown {
-    const dataOf = (line: string): unknown => typeOfLine(line) === 'metric' && JSON.parse(dataTextOf(line))
+  private metricAt(rev: number): string | false | undefined {
+    const dataOf = (line: string): string | false => typeOfLine(line) === 'metric' && dataTextOf(line)
     const recent = this.recent[rev % RECENT_EVENTS]
     if (recent?.rev === rev) return dataOf(recent.line)
     if (!this.older.has(rev)) {
+      if (this.older.size > MOST_OLDER_EVENTS) this.older.clear()
       // One who cites an old event tends to cite its neighbours next.
       for (const { rev: next, line } of sweep(this.reader, new Map([[this.stream, rev]]))) {
         if (next >= rev + RECENT_EVENTS) break
@@ -170,5 +172,5 @@ class LineageFold implements Fold<LineageState> {
 }
 
 function isLineageFact(fact: RunFact): fact is LineageFact {
-  return ['candidate', 'promotion', 'rejection', 'rollback'].includes(fact.type)
+  return LINEAGE_TYPES.includes(fact.type)
 }
