@@ -1,8 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import type { Command } from 'commander'
 import { LedgerReader } from '../ledger/reader.ts'
 import { withStore } from '../ledger/stores/open.ts'
-import { readerAsOf } from '../projections/as-of.ts'
 import { CachedReader } from '../projections/cache/reader.ts'
 import type { CommonOptions } from './options.ts'
 
@@ -22,10 +21,14 @@ export function withReader<Result>(
   { ledger, asOf }: ReadingOptions,
   query: (reader: CachedReader) => Result | Promise<Result>,
 ): Promise<Result> {
-  return withStore(ledger, (store) => {
+  return withStore(ledger, async (store) => {
     const reader = LedgerReader.open(store)
     if (asOf === undefined) return query(CachedReader.over(reader))
+    const [{ readerAsOf }, { readNote }] = await Promise.all([
+      import('../projections/as-of.ts'),
+      import('./trust-options.ts'),
+    ])
     const isFile = !/^\d+$/.test(asOf) && existsSync(asOf)
-    return query(readerAsOf(reader, isFile ? readFileSync(asOf, 'utf8') : asOf))
+    return query(readerAsOf(reader, isFile ? await readNote(asOf) : asOf))
   })
 }

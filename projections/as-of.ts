@@ -3,8 +3,8 @@ import { AntelogError } from '../events/errors.ts'
 import { hashLine } from '../events/hash.ts'
 import { LEDGER_STREAM, parseEventName, studyStream } from '../events/names.ts'
 import type { Span, StreamHead } from '../ledger/chain.ts'
+import { findCheckpoint } from '../ledger/handed.ts'
 import { readLines } from '../ledger/lines.ts'
-import { parseCheckpoint } from '../ledger/note.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 import type { Cursor } from '../ledger/store.ts'
 import { CachedReader } from './cache/reader.ts'
@@ -68,13 +68,11 @@ function positionOf(reader: LedgerReader, moment: Moment): number {
   if (typeof moment === 'number') return moment
   if (/^\d+$/.test(moment)) return Number(moment)
   if (parseEventName(moment)) return reader.event(findEvent(reader, moment)).position
-  // A checkpoint that was kept in a mail or an editor may have gained a mark or other line ends.
-  const checkpoint = parseCheckpoint(`${moment.trim().replace(/[ \t]*\r?\n|\r/g, '\n')}\n`)
-  if (!checkpoint) {
+  if (!moment.includes('antelog/')) {
     const expected = "expected a position, an event's name or a checkpoint"
     throw new AntelogError('bad-input', `as of ${JSON.stringify(moment.slice(0, 80))}: ${expected}`)
   }
-  const { origin, size, root } = checkpoint
+  const { origin, size, root } = findCheckpoint(moment)
   if (origin !== reader.chain.origin)
     throw new AntelogError('bad-input', `the checkpoint is of ${origin}, and this is ${reader.chain.origin}`)
   const { type, data } = JSON.parse(lineAt(reader, size).line)

@@ -1,14 +1,24 @@
 import { type Exposure, exposureOf, type SeedUse } from '../domain/exposure.ts'
 import { isHeldOut, seedsOf } from '../domain/schedule.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
-import type { Study } from './study.ts'
+import { readSecretSeeds, type Study } from './study.ts'
 
-export function seedUseOf(reader: LedgerReader, { id, plan, runs }: Study): SeedUse {
+/** The seed that a world really had for a listed one. Nothing while a referee keeps it secret. */
+export function worldSeedOf(reader: LedgerReader, study: Study): (listed: string) => string | undefined {
+  if (study.plan.referee === undefined) return (listed) => listed
+  const revealed = readSecretSeeds(reader, study)
+  return (listed) => revealed?.[listed]
+}
+
+export function seedUseOf(reader: LedgerReader, study: Study): SeedUse {
+  const { id, plan, runs } = study
+  const real = worldSeedOf(reader, study)
   const firstUsed = new Map<string, number>()
   for (const { stream, seeds } of runs) {
     const started = reader.chain.streams.get(stream)?.spans[0]?.[1]
     if (started === undefined) continue
-    for (const seed of seeds) firstUsed.set(seed, Math.min(started, firstUsed.get(seed) ?? started))
+    for (const seed of seeds.flatMap((listed) => real(listed) ?? []))
+      firstUsed.set(seed, Math.min(started, firstUsed.get(seed) ?? started))
   }
   return { study: id, world: plan.world, firstUsed }
 }
@@ -16,12 +26,13 @@ export function seedUseOf(reader: LedgerReader, { id, plan, runs }: Study): Seed
 /** Whether `study` was the first of `studies` to meet its held-out seeds. */
 export function readExposure(reader: LedgerReader, study: Study, studies: readonly Study[]): Exposure {
   const { plan } = study
+  const real = worldSeedOf(reader, study)
   const heldOut = new Set(
     plan.phases.filter((phase) => isHeldOut(plan, phase)).flatMap((phase) => seedsOf(plan, phase)),
   )
   return exposureOf(
     seedUseOf(reader, study),
-    [...heldOut],
+    [...heldOut].flatMap((listed) => real(listed) ?? []),
     studies.map((other) => seedUseOf(reader, other)),
   )
 }

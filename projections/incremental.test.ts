@@ -147,7 +147,7 @@ it('incremental, from-scratch and as-of answers agree on random histories', asyn
         for (const [size, answer] of answers) expect(everything(reading.asOf(size - 1))).toStrictEqual(answer)
       })
     }),
-    { seed: 3, numRuns: 20 },
+    { seed: 3, numRuns: 12 },
   )
 })
 

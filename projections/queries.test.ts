@@ -6,6 +6,7 @@ import { fromJson, openLedger, runStudy } from '../index.ts'
 import { antelog, COMMAND, start } from '../testing/command.ts'
 import { forge } from '../testing/forge.ts'
 import { ask, recorded } from '../testing/reading.ts'
+import { freezeRefereed } from '../testing/refereed.ts'
 import { scratch } from '../testing/scratch.ts'
 import { recordTrial, studyFile } from '../testing/studies.ts'
 
@@ -241,6 +242,23 @@ describe('diff and exposure', () => {
     expect((await antelog(['diff', 'trial', 'trial.2', '--ledger', ledger])).stdout).toContain(
       'the trace differs, and no outcome does',
     )
+  })
+
+  it('counts the seeds that a referee drew, and not those listed in their place', async () => {
+    const { ledger, file, referee, serve } = await freezeRefereed()
+    const server = await serve()
+    await runStudy(file, { ledger, referee, refereeUrl: server.url, workers: 1 }).finally(() =>
+      server.close(),
+    )
+    const drawn = await ask(ledger, (reading) => {
+      const [{ data, position }] = reading.events({ types: ['referee.revealed'] })
+      expect(reading.asOf(position - 1).exposure().uses).toMatchObject([{ seed: null }])
+      expect(reading.exposure().uses).toMatchObject([{ seed: data.seeds[1] }])
+      return data.seeds[1]
+    })
+    const labelWith = async (seed: string) =>
+      (await runStudy(studyFile('', `seeds: ['${seed}']`), { ledger, workers: 1 })).exposure.label
+    expect([await labelWith('1'), await labelWith(drawn)]).toEqual(['first use', 'replication'])
   })
 
   it('compares two ledgers, and a run that ends early', async () => {

@@ -4,15 +4,15 @@ import { isHeldOut, phaseOf } from '../domain/schedule.ts'
 import { type EventName, formatEventName, studyStream } from '../events/names.ts'
 import { clockOf } from './as-of.ts'
 import type { CachedReader } from './cache/reader.ts'
-import { readExposure } from './exposure.ts'
+import { readExposure, worldSeedOf } from './exposure.ts'
 import { noSuch } from './no-such.ts'
 import { readStudy, type Study, studyIds } from './study.ts'
 
 /** One study's use of one seed. */
 export interface SeedUsed {
   readonly world: string
-  /** In decimal, with every digit. */
-  readonly seed: string
+  /** In decimal, with every digit. Null while a referee keeps it secret. */
+  readonly seed: string | null
   readonly study: string
   readonly namespace: string
   readonly heldOut: boolean
@@ -59,10 +59,12 @@ export function readSeedsUsed(reader: CachedReader, name?: string): SeedsUsed {
   return { studies: studies.filter(isOfWorld), uses: uses.filter(isOfWorld) }
 }
 
-function usesOf({ chain }: CachedReader, { id, plan, runs }: Study): Omit<SeedUsed, 'time'>[] {
+function usesOf(reader: CachedReader, study: Study): Omit<SeedUsed, 'time'>[] {
+  const { id, plan, runs } = study
+  const real = worldSeedOf(reader, study)
   const uses = new Map<string, Omit<SeedUsed, 'time'>>()
   for (const { stream, seeds, labels } of runs) {
-    const position = chain.streams.get(stream)?.spans[0]?.[1]
+    const position = reader.chain.streams.get(stream)?.spans[0]?.[1]
     if (position === undefined) continue
     const phase = phaseOf(plan, labels)
     for (const seed of seeds) {
@@ -71,7 +73,7 @@ function usesOf({ chain }: CachedReader, { id, plan, runs }: Study): Omit<SeedUs
         known && known.position < position ? known : { position, event: formatEventName(stream, 0) }
       const use = {
         world: plan.world,
-        seed,
+        seed: real(seed) ?? null,
         study: id,
         namespace: phase.seeds,
         heldOut: isHeldOut(plan, phase),

@@ -34,8 +34,9 @@ function viewExposure({ studies, uses }: SeedsUsed): string[][] {
 
 /** `0-23, 100`. */
 function rangesOf(uses: readonly SeedUsed[]): string {
+  if (uses[0]!.seed === null) return `${uses.length}, which its referee keeps secret`
   const ranges: [bigint, bigint][] = []
-  for (const seed of uses.map(({ seed }) => BigInt(seed)).sort((a, b) => Number(a - b))) {
+  for (const seed of uses.map(({ seed }) => BigInt(seed!)).sort((a, b) => Number(a - b))) {
     const last = ranges.at(-1)
     if (last?.[1] === seed - 1n) last[1] = seed
     else ranges.push([seed, seed])

@@ -1,14 +1,14 @@
 // What `cache/projections/` holds. All of it can be rebuilt, so whatever cannot be read or written is passed over.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { deserialize, serialize } from 'node:v8'
 import { crc32 } from 'node:zlib'
 import { produce } from 'immer'
 import { LowSync } from 'lowdb'
-import { DataFileSync } from 'lowdb/node'
 import { sha256 } from '../../events/hash.ts'
 import type { Chain } from '../../ledger/chain.ts'
 import type { Store } from '../../ledger/store.ts'
+import { replaceFile, SnapshotFile } from './snapshot-file.ts'
 
 /** A state, with how far it has got: a count of events, which only ever grows. */
 export interface Saved<State> {
@@ -32,7 +32,6 @@ const FORMAT = `2 ${process.versions.v8}`
 const EMPTY: Snapshot = { format: FORMAT, stamp: '', seal: { size: -1, root: '', offset: 0 }, entries: {} }
 const LARGEST_INLINE_BYTES = 4096
 const SEAL_LINE_BYTES = 512
-const BODY_START = '{"checksum":"","snapshot":'.length + 64
 
 export class Cache {
   private readonly folder: string | undefined
@@ -100,11 +99,7 @@ export class Cache {
     const file = `${sha256(name)}.page`
     const isFiled =
       bytes.length > LARGEST_INLINE_BYTES &&
-      this.ifWritable(isFinal || !this.isPast, (folder) => {
-        const aside = join(folder, `${file}.${process.pid}.tmp`)
-        writeFileSync(aside, bytes)
-        renameSync(aside, join(folder, file))
-      })
+      this.ifWritable(isFinal || !this.isPast, (folder) => replaceFile(join(folder, file), bytes))
     return isFiled ? { file, checksum: crc32(bytes) } : { bytes }
   }
 
@@ -123,7 +118,7 @@ export class Cache {
     const known = this.databases.get(file)
     if (known) return known
     const path = join(this.folder ?? '', `${sha256(file)}.json`)
-    const database = new LowSync(new DataFileSync(path, { parse, stringify }), EMPTY)
+    const database = new LowSync(new SnapshotFile<Snapshot>(path), EMPTY)
     try {
       if (this.folder !== undefined) database.read()
       if (!this.isOfThisLog(database.data)) database.data = EMPTY
@@ -154,15 +149,4 @@ export class Cache {
       return false
     }
   }
-}
-
-/** lowdb neither syncs nor locks, so a crash or a second writer can leave a file that only looks whole. */
-function stringify(snapshot: Snapshot): string {
-  const body = JSON.stringify(snapshot)
-  return `{"checksum":"${sha256(body)}","snapshot":${body}}`
-}
-
-function parse(text: string): Snapshot {
-  const body = text.slice(BODY_START, -1)
-  return text.startsWith(`{"checksum":"${sha256(body)}"`) ? JSON.parse(body) : EMPTY
 }
