@@ -6,11 +6,12 @@ import {
   sign,
   verify,
 } from 'node:crypto'
-import { existsSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import envPaths from 'env-paths'
 import { AntelogError, messageOf } from '../events/errors.ts'
 import { Durable } from './stores/durable.ts'
+import { isPresent } from './stores/file-calls.ts'
 
 /** An Ed25519 key pair. Public keys and signatures are in base64. */
 export interface SigningKey {
@@ -24,9 +25,10 @@ export function keyFilePath(): string {
 
 /** This user's key, if there is one. Readers never make one. */
 export function findKey(path = keyFilePath()): SigningKey | undefined {
-  if (!existsSync(path)) return undefined
+  const pem = atKeyFile('read the', path, () => isPresent(path) && readFileSync(path))
+  if (!pem) return undefined
   try {
-    return signingKeyOf(createPrivateKey(readFileSync(path)))
+    return signingKeyOf(createPrivateKey(pem))
   } catch (error) {
     throw new AntelogError(
       'bad-input',
@@ -37,21 +39,32 @@ export function findKey(path = keyFilePath()): SigningKey | undefined {
 
 /** This user's key, made on first use. */
 export function ensureKey(path = keyFilePath()): SigningKey {
-  if (!existsSync(path)) {
-    const pem = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' })
-    try {
-      const durable = new Durable()
-      durable.makeFolder(dirname(path), 0o700)
-      durable.createOnce(path, pem, 0o600)
-    } catch (error) {
-      const advice = 'Set ANTELOG_KEY_FILE to a place that you can write'
-      throw new AntelogError(
-        'store-failed',
-        `cannot make a signing key at ${path}: ${messageOf(error)}. ${advice}`,
-      )
-    }
-  }
+  const found = findKey(path)
+  if (found) return found
+  const pem = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' })
+  atKeyFile('make a', path, () => {
+    const durable = new Durable()
+    durable.makeFolder(dirname(path), 0o700)
+    durable.createOnce(path, pem, 0o600)
+  })
   return findKey(path)!
+}
+
+/** A ledger must not outlast the key that founds it, whose maker may have died before syncing it. */
+export function syncKey(path = keyFilePath()): void {
+  atKeyFile('sync the', path, () => new Durable().syncPath(path))
+}
+
+function atKeyFile<Result>(deed: string, path: string, work: () => Result): Result {
+  try {
+    return work()
+  } catch (error) {
+    const advice = 'Set ANTELOG_KEY_FILE to a place that you can write'
+    throw new AntelogError(
+      'store-failed',
+      `cannot ${deed} signing key at ${path}: ${messageOf(error)}. ${advice}`,
+    )
+  }
 }
 
 export function signingKeyOf(privateKey: KeyObject): SigningKey {

@@ -7,7 +7,7 @@ import { loadCatalog, saveCatalog } from './catalog.ts'
 import { acceptBatch, type Chain, checkLastSeal, checkpointOf } from './chain.ts'
 import { readChunks } from './chunks.ts'
 import type { Draft } from './draft.ts'
-import { ensureKey, keyFilePath, type SigningKey } from './keys.ts'
+import { ensureKey, keyFilePath, type SigningKey, syncKey } from './keys.ts'
 import { formatCheckpoint, keyIdOf } from './note.ts'
 import { LedgerReader } from './reader.ts'
 import { scanChunk } from './scan.ts'
@@ -42,6 +42,7 @@ export class LedgerWriter extends LedgerReader {
     try {
       if (!store.exists()) {
         const { bytes, checkpoint } = foundLedger(key)
+        syncKey()
         store.create(bytes, checkpoint)
       }
       // The long read of a cold start is done before taking the lock, so that it keeps no writer waiting.

@@ -1,7 +1,8 @@
 // Every write, sync and rename that a ledger's durability rests on is in this file.
 import { randomUUID } from 'node:crypto'
 import fs from 'node:fs'
-import { dirname } from 'node:path'
+import { dirname, resolve } from 'node:path'
+import { closeQuietly, errorCodeOf } from './file-calls.ts'
 
 /** The calls that change the disk. Fault tests replace them. */
 export type Disk = Pick<
@@ -18,21 +19,24 @@ export type Disk = Pick<
   | 'rmSync'
 >
 
+/** How a folder answers that this user may not sync, and so cannot have just changed. */
+const NOT_OURS = ['EACCES', 'EPERM', 'EROFS', 'EINVAL', 'ENOTSUP', 'ENOENT']
+
 export class Durable {
   constructor(readonly disk: Disk = fs) {}
 
   /** Writes all of `bytes` at `offset`, and syncs them. */
   write(descriptor: number, bytes: Uint8Array, offset: number): void {
-    for (let done = 0; done < bytes.length; ) {
-      done += this.disk.writeSync(descriptor, bytes, done, bytes.length - done, offset + done)
-    }
-    this.disk.fdatasyncSync(descriptor)
+    this.put(descriptor, bytes, offset)
+    this.syncData(descriptor, () => this.put(descriptor, bytes, offset))
   }
 
   /** Syncs what any process has written. Only Windows needs the right to write for that. */
-  syncFile(path: string): void {
+  syncFile(path: string, holdsLock: boolean): void {
+    const writeAgain = (): void =>
+      this.using(this.disk.openSync(path, 'r+'), (file) => this.put(file, fs.readFileSync(path), 0))
     this.using(this.disk.openSync(path, process.platform === 'win32' ? 'r+' : 'r'), (file) =>
-      this.disk.fdatasyncSync(file),
+      this.syncData(file, holdsLock ? writeAgain : undefined),
     )
   }
 
@@ -44,8 +48,13 @@ export class Durable {
   /** Opens a file for writing, making it if needed, with its folder entry synced. */
   open(path: string): number {
     const descriptor = this.disk.openSync(path, fs.constants.O_RDWR | fs.constants.O_CREAT)
-    this.syncFolder(dirname(path))
-    return descriptor
+    try {
+      this.syncFolder(dirname(path))
+      return descriptor
+    } catch (error) {
+      closeQuietly(descriptor, this.disk)
+      throw error
+    }
   }
 
   /** Readers see the old content or the new, never a part. */
@@ -98,6 +107,36 @@ export class Durable {
       this.using(this.disk.openSync(path, 'r'), (folder) => this.disk.fsyncSync(folder))
   }
 
+  /** Syncs each folder entry that leads to `path`, since whoever made one may have died before syncing it. */
+  syncPath(path: string): void {
+    for (let entry = resolve(path); entry !== dirname(entry); entry = dirname(entry)) {
+      try {
+        this.syncFolder(dirname(entry))
+      } catch (error) {
+        if (!NOT_OURS.includes(errorCodeOf(error))) throw error
+      }
+    }
+  }
+
+  private put(descriptor: number, bytes: Uint8Array, offset: number): void {
+    for (let done = 0; done < bytes.length; ) {
+      done += this.disk.writeSync(descriptor, bytes, done, bytes.length - done, offset + done)
+    }
+  }
+
+  /**
+   * After a failed sync Linux keeps the bytes readable, but counts them as written. The next writer's sync would
+   * then succeed, and it would build on a hole. Writing them again makes that sync a real one.
+   */
+  private syncData(descriptor: number, writeAgain?: () => void): void {
+    try {
+      this.disk.fdatasyncSync(descriptor)
+    } catch (error) {
+      writeAgain?.()
+      throw error
+    }
+  }
+
   private writeNew(path: string, content: string | Uint8Array, mode?: number): void {
     const bytes = typeof content === 'string' ? Buffer.from(content) : content
     this.using(this.disk.openSync(path, 'wx', mode), (file) => this.write(file, bytes, 0))
@@ -117,7 +156,7 @@ export class Durable {
     try {
       work(descriptor)
     } finally {
-      this.disk.closeSync(descriptor)
+      closeQuietly(descriptor, this.disk)
     }
   }
 }
@@ -126,6 +165,6 @@ function unlessTaken(create: () => void): void {
   try {
     create()
   } catch (error) {
-    if (!['EEXIST', 'ENOTEMPTY'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error
+    if (!['EEXIST', 'ENOTEMPTY'].includes(errorCodeOf(error))) throw error
   }
 }

@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { AntelogError } from '../../events/errors.ts'
 import { type Hash, sha256 } from '../../events/hash.ts'
 import type { Cursor, Store } from '../store.ts'
 import { type Disk, Durable } from './durable.ts'
+import { closeQuietly, isPresent } from './file-calls.ts'
 import { FileLock } from './lock.ts'
 import { SEGMENT_BYTES, type Segment, Segments, segmentName } from './segments.ts'
 
@@ -13,6 +14,9 @@ export interface FileStoreOptions {
   readonly segmentBytes?: number
   readonly lockWaitMs?: number
 }
+
+/** A new ledger's lines: `ledger.created` and its seal. */
+const FOUNDING_LINES = 2
 
 interface Stamp {
   readonly identity: string
@@ -32,8 +36,8 @@ export function blobPath(hash: Hash): string {
 /** Any one of its parts makes a folder a ledger, so that a ledger with parts missing is damaged, not absent. */
 export function isLedgerFolder(path: string): boolean {
   return (
-    [`log/${segmentName(0)}`, 'checkpoint'].some((part) => existsSync(join(path, part))) ||
-    ['log', 'blobs'].every((part) => existsSync(join(path, part)))
+    [`log/${segmentName(0)}`, 'checkpoint'].some((part) => isPresent(join(path, part))) ||
+    ['log', 'blobs'].every((part) => isPresent(join(path, part)))
   )
 }
 
@@ -47,6 +51,7 @@ export class FileStore implements Store {
   private readonly segmentBytes: number
   private readonly lockWaitMs: number
   private lock: FileLock | undefined
+  private holdsLock = false
   private writing: { name: string; descriptor: number } | undefined
 
   constructor(
@@ -67,7 +72,7 @@ export class FileStore implements Store {
 
   create(firstBatch: Buffer, checkpoint: string): void {
     const isOccupied =
-      existsSync(this.location) &&
+      isPresent(this.location) &&
       (!statSync(this.location).isDirectory() || readdirSync(this.location).length > 0)
     if (isOccupied && !this.exists()) {
       throw new AntelogError(
@@ -93,12 +98,12 @@ export class FileStore implements Store {
 
   readCheckpoint(): string | undefined {
     const path = join(this.location, 'checkpoint')
-    return existsSync(path) ? readFileSync(path, 'utf8') : undefined
+    return isPresent(path) ? readFileSync(path, 'utf8') : undefined
   }
 
   readBlob(hash: Hash): Buffer {
     const path = join(this.location, blobPath(hash))
-    if (!existsSync(path)) throw new AntelogError('not-found', `the file ${blobPath(hash)} is absent`)
+    if (!isPresent(path)) throw new AntelogError('not-found', `the file ${blobPath(hash)} is absent`)
     return readFileSync(path)
   }
 
@@ -109,9 +114,11 @@ export class FileStore implements Store {
       const cause = `another live writer has held the lock of ${this.name} for ${this.lockWaitMs / 1000} s`
       throw new AntelogError('busy', `${cause}. Nothing was written. Let it go on or end it, and try again`)
     }
+    this.holdsLock = true
     try {
       return work()
     } finally {
+      this.holdsLock = false
       this.lock.release()
     }
   }
@@ -119,13 +126,18 @@ export class FileStore implements Store {
   append(at: Cursor, batch: Buffer): boolean {
     const last = this.segments.last()
     const size = at.offset - last.offset
+    // The first to add to a ledger need not be the one who made it, and who may have died before syncing it.
+    if (at.position <= FOUNDING_LINES) this.durable.syncPath(this.location)
     if (size < this.segmentBytes) this.durable.write(this.writable(last.name), batch, size)
-    else this.durable.write(this.writable(segmentName(at.position)), batch, 0)
+    else {
+      this.durable.write(this.writable(segmentName(at.position)), batch, 0)
+      this.segments.list()
+    }
     return true
   }
 
   sync(): void {
-    this.durable.syncFile(join(this.segments.folder, this.segments.last().name))
+    this.durable.syncFile(join(this.segments.folder, this.segments.last().name), this.holdsLock)
   }
 
   cut(at: Cursor): void {
@@ -141,14 +153,14 @@ export class FileStore implements Store {
     const path = join(this.location, blobPath(hash))
     this.durable.makeFolder(dirname(path))
     // Whoever made the file or its folder may have died before syncing the entry.
-    if (existsSync(path) && readFileSync(path).equals(bytes)) this.durable.syncFolder(dirname(path))
+    if (isPresent(path) && readFileSync(path).equals(bytes)) this.durable.syncFolder(dirname(path))
     else this.durable.replace(path, bytes)
     this.durable.syncFolder(dirname(dirname(path)))
   }
 
   removeBlob(hash: Hash): void {
     const path = join(this.location, blobPath(hash))
-    if (existsSync(path)) this.durable.remove(path)
+    if (isPresent(path)) this.durable.remove(path)
   }
 
   claim(stream: string): (() => void) | undefined {
@@ -199,6 +211,6 @@ export class FileStore implements Store {
   private stopWriting(): void {
     const { writing } = this
     this.writing = undefined
-    if (writing) this.durable.disk.closeSync(writing.descriptor)
+    if (writing) closeQuietly(writing.descriptor, this.durable.disk)
   }
 }

@@ -1,6 +1,7 @@
-import { closeSync, openSync } from 'node:fs'
+import { openSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { sleep } from '../sleep.ts'
+import { closeQuietly } from './file-calls.ts'
 
 type Native = typeof import('fs-native-extensions')
 
@@ -39,6 +40,6 @@ export class FileLock {
   }
 
   close(): void {
-    closeSync(this.descriptor)
+    closeQuietly(this.descriptor)
   }
 }

@@ -1,7 +1,8 @@
-import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs'
+import { fstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { AntelogError } from '../../events/errors.ts'
 import type { Cursor } from '../store.ts'
+import { closeQuietly, isPresent } from './file-calls.ts'
 
 export interface Segment {
   readonly name: string
@@ -48,7 +49,7 @@ export class Segments {
 
   /** Lists the folder again. */
   list(): readonly Segment[] {
-    const names = existsSync(this.folder)
+    const names = isPresent(this.folder)
       ? readdirSync(this.folder).filter((name) => SEGMENT_NAME.test(name))
       : []
     let end = 0
@@ -78,7 +79,7 @@ export class Segments {
   }
 
   close(): void {
-    if (this.opened) closeSync(this.opened.descriptor)
+    if (this.opened) closeQuietly(this.opened.descriptor)
     this.opened = undefined
   }
 
@@ -91,9 +92,7 @@ export class Segments {
     const past = from.offset - last.offset - last.size
     if (
       past > 0 ||
-      (past === 0 &&
-        last.size >= this.fullBytes &&
-        existsSync(`${this.folder}/${segmentName(from.position)}`))
+      (past === 0 && last.size >= this.fullBytes && isPresent(`${this.folder}/${segmentName(from.position)}`))
     )
       this.list()
   }

@@ -1,11 +1,12 @@
 // What a referee must remember across restarts. It lies beside its key, and never in the ledger.
 import { randomBytes } from 'node:crypto'
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { AntelogError } from '../../events/errors.ts'
 import { type Hash, sha256 } from '../../events/hash.ts'
 import type { SecretSeeds } from '../../ledger/attestation.ts'
 import { Durable } from '../../ledger/stores/durable.ts'
+import { isPresent } from '../../ledger/stores/file-calls.ts'
 import { FileLock } from '../../ledger/stores/lock.ts'
 import type { Study } from '../../projections/study.ts'
 import type { Step } from './protocol.ts'
@@ -34,7 +35,8 @@ export class RefereeRecords {
     this.folder = join(home, study.hash, origin.slice('antelog/'.length))
     this.durable.makeFolder(this.folder, 0o700)
     const path = join(this.folder, 'secret.json')
-    if (!existsSync(path)) this.durable.createOnce(path, JSON.stringify(drawSecret(study)), 0o600)
+    if (!isPresent(path)) this.durable.createOnce(path, JSON.stringify(drawSecret(study)), 0o600)
+    this.durable.syncPath(path)
     this.secret = JSON.parse(readFileSync(path, 'utf8'))
     this.lock = new FileLock(path, 'r+')
     if (this.lock.acquire(0)) return
@@ -50,9 +52,9 @@ export class RefereeRecords {
   /** A last line with no end was never replied to, and the next step takes its place. */
   read(stream: string): Taken[] {
     const path = this.pathOf(stream)
-    const bytes = existsSync(path) ? readFileSync(path) : Buffer.alloc(0)
+    const bytes = isPresent(path) ? readFileSync(path) : Buffer.alloc(0)
     // Whoever wrote the last step may have died before syncing it, and its reply may now be given.
-    if (bytes.length > 0) this.durable.syncFile(path)
+    if (bytes.length > 0) this.durable.syncFile(path, true)
     const taken: Taken[] = []
     let start = 0
     for (let end = bytes.indexOf('\n'); end >= 0; end = bytes.indexOf('\n', start)) {
