@@ -43,6 +43,8 @@ export class Walk {
   readonly end: Cursor
   /** Whether the checkpoint's position is still to come. Below a cached chain, only its signature is checked. */
   private awaitsCheckpoint: boolean
+  /** Where the log ended while its broken tail stood still. A recovery may have cut it since the start. */
+  private tailEndOffset = 0
 
   constructor(
     private readonly store: Store,
@@ -113,13 +115,14 @@ export class Walk {
       else if (waitedMs >= (this.options.patienceMs ?? 0)) return rest
       before = rest
       sleep(PAUSE_MS)
+      this.tailEndOffset = store.end().offset
     }
   }
 
   private isOneBatch(rest: Buffer): boolean {
     const firstSeal = rest.indexOf(SEAL_END)
     // A store that keeps no offsets appends a batch whole or not at all, and so is never interrupted.
-    const reachesEnd = this.chain.cursor.offset + rest.length >= this.end.offset
+    const reachesEnd = this.chain.cursor.offset + rest.length >= this.tailEndOffset
     if (!reachesEnd || (firstSeal >= 0 && firstSeal + SEAL_END.length < rest.length)) return false
     // A torn write loses bytes. It cannot repeat an earlier seal.
     const [batch] = scanChunk({ ...this.chain.cursor, bytes: rest }, false)

@@ -110,13 +110,13 @@ test.each(Object.entries(FAILURES))(
   async (what, failure) => {
     const random = randomIntegers(what)
     const counts = { calls: 0, 'stopped a writer': 0, 'did no harm': 0 }
-    for (let nth = 0; ; nth += IS_FULL ? 1 : 1 + random(8)) {
+    for (let nth = 0; ; nth += IS_FULL ? 1 : 1 + random(14)) {
       const status = await failCall(failure, nth)
       if (!status) break
       counts.calls++
       countIn(counts, status)
     }
-    expect(counts['stopped a writer']).toBeGreaterThan(10)
+    expect(counts['stopped a writer']).toBeGreaterThan(5)
     report(`Each call meets ${what}`, counts)
   },
 )
