@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer'
 import { readFileSync, statSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import * as E from 'fp-ts/lib/Either.js'
-import { AntelogError } from '../events/errors.ts'
+import { AntelogError, messageOf } from '../events/errors.ts'
 import { fields, listOf, Text, Values } from '../events/fields.ts'
 import { sha256 } from '../events/hash.ts'
 import { formatBytes, LIMITS } from '../events/limits.ts'
@@ -66,13 +66,26 @@ async function parsePlan(file: string): Promise<Readonly<Record<string, unknown>
   const document = yaml.parseDocument(text, { intAsBigInt: true, merge: true, logLevel: 'silent' })
   const [fault] = [...document.errors, ...document.warnings]
   if (fault) throw refusal(fault.message.split('\n')[0]!.replace(/:$/, ''))
-  const written: unknown = document.toJS({
-    reviver: (_key, value) =>
-      typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value,
+  yaml.visit(document, {
+    Scalar(_key, node) {
+      if (typeof node.value === 'bigint' && Number.isSafeInteger(Number(node.value)))
+        node.value = Number(node.value)
+    },
+    Alias(_key, node, holders) {
+      const target = node.resolve(document)
+      if (!target || holders.includes(target))
+        throw refusal(`*${node.source} has no anchor, or refers to itself`)
+    },
   })
+  let written: unknown
+  try {
+    written = document.toJS()
+  } catch (error) {
+    throw refusal(messageOf(error))
+  }
   if (!Values.is(written))
     throw refusal(`expected a plan with fields such as name and command, got ${preview(written)}`)
-  const stray = ['run', 'worlds', 'check', 'referee'].find((field) => field in written)
+  const stray = Object.keys(written).find((field) => ['run', 'worlds', 'check', 'referee'].includes(field))
   if (stray) throw planError(stray, 'there is no such field in a plan file')
   return withRanges(Values.is(written.quick) ? { ...written, quick: withRanges(written.quick) } : written)
 }

@@ -104,7 +104,7 @@ class Connection:
         except OSError:
             line = b""
         if not line.endswith(b"\n"):
-            message = "the recorder has stopped. What it acknowledged is safe, and later calls may be lost"
+            message = "the recorder has stopped. What was flushed is safe, and later calls may be lost"
             self._failure = AntelogError("closed", message)
             return
         reply = parse(line)

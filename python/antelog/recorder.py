@@ -83,7 +83,7 @@ def command_failure(status: int, output: bytes) -> AntelogError:
 
 
 @atexit.register
-def _close() -> None:
+def close() -> None:
     """A run that was never finished still has its events sealed, or the user is told that it has not."""
     for connection in _connections.values():
         connection.close()
@@ -95,6 +95,8 @@ def _close() -> None:
                     f"antelog: not all was recorded: {command_failure(process.returncode, output)}",
                     file=sys.stderr,
                 )
+    _connections.clear()
+    _recorders.clear()
 
 
 def _settle() -> None:

@@ -5,7 +5,7 @@ import os
 import platform
 import sys
 import sysconfig
-from types import FrameType
+from types import FrameType, ModuleType
 
 from .values import quote
 
@@ -27,7 +27,7 @@ def loaded() -> dict[str, object]:
     files, versions = [], {"python": platform.python_version()}
     for name, module in sys.modules.copy().items():
         # Some modules import more when asked for an attribute, so only their own fields are read.
-        fields = object.__getattribute__(module, "__dict__") if isinstance(module, type(sys)) else {}
+        fields = object.__getattribute__(module, "__dict__") if issubclass(type(module), ModuleType) else {}
         file, version = fields.get("__file__"), fields.get("__version__")
         if isinstance(file, str) and _own_name(file):
             files.append(os.path.abspath(file))

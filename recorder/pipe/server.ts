@@ -95,7 +95,14 @@ export class PipeServer {
         this.cutOff(socket, error)
       }
     })
-    socket.on('end', () => void Promise.all(replies).then(() => socket.end()))
+    socket.on('end', () => {
+      if (rest.trim() !== '')
+        this.cutOff(
+          socket,
+          new AntelogError('bad-input', 'the last line lacks its newline, and was not recorded'),
+        )
+      void Promise.all(replies).then(() => socket.end())
+    })
     // A client that was killed is no fault of the recorder's: its runs stay unfinished.
     socket.on('error', () => {})
     socket.on('close', () => this.sockets.delete(socket))

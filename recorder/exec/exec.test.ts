@@ -1,0 +1,188 @@
+import { execFileSync, spawn } from 'node:child_process'
+import { createHash } from 'node:crypto'
+import { once } from 'node:events'
+import { existsSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { COMMAND, LIBRARY, start } from '../../testing/command.ts'
+import { project } from '../../testing/project.ts'
+import { scratch } from '../../testing/scratch.ts'
+
+const sha256 = (text) => createHash('sha256').update(text).digest('hex')
+
+test('input, output and the exit status pass through, and the files and the commit are recorded', async () => {
+  const script = 'cat; echo warned >&2; cat data/a > out.txt; exit 7'
+  const lab = project({ 'job.sh': script, 'data/a': 'A' })
+  const git = (...args) => execFileSync('git', args, { cwd: lab.cwd }).toString().trim()
+  git('init', '-q')
+  git('add', '.')
+  git('-c', 'user.name=test', '-c', 'user.email=test@example.org', 'commit', '-qm', 'first')
+  await lab.call(['exec', '--', 'true'])
+  const args = ['exec', '--input', 'data', '--output', 'out.txt', '--', 'sh', 'job.sh', '--json']
+  const { child, exit } = start(process.execPath, [COMMAND, ...args], lab)
+  child.stdin!.end('typed')
+  expect(await exit).toMatchObject({ status: 7, stdout: 'typed', stderr: 'warned\n' })
+  const [started, ended, finished] = lab.events('run/job.sh').map(({ data }) => data)
+  expect(started.command).toMatchObject({
+    files: { 'job.sh': sha256(script), 'data/a': sha256('A') },
+    git: { commit: git('rev-parse', 'HEAD'), dirty: false },
+    versions: { node: process.versions.node },
+  })
+  expect([ended, finished.status]).toEqual([{ exit: 7, outputs: { 'out.txt': sha256('A') } }, 'failed'])
+  await lab.call(['exec', '--', 'true'])
+  expect(lab.events('run/true.2')[0]!.data.command.git.dirty).toBe(true)
+  expect((await lab.call(['verify'])).status).toBe(0)
+})
+
+test.each([
+  ['the recorder', 1],
+  ['the whole group', -1],
+])('a signal to %s reaches the command once, and its death by one is ours too', async (_whom, sign) => {
+  const script = `let count = 0
+    process.on('SIGINT', () => count++ || setTimeout(() => { console.log(count); process.kill(process.pid, 'SIGTERM') }, 700))
+    setInterval(() => {}, 1000); console.log('ready')`
+  const lab = project({ 'wait.cjs': script })
+  const child = spawn(process.execPath, [COMMAND, 'exec', '--', 'node', 'wait.cjs'], {
+    cwd: lab.cwd,
+    detached: true,
+  })
+  await once(child.stdout, 'data')
+  process.kill(sign * child.pid!, 'SIGINT')
+  const [[count], ending] = await Promise.all([once(child.stdout, 'data'), once(child, 'exit')])
+  expect([Number.parseInt(count, 10), ending]).toEqual([1, [null, 'SIGTERM']])
+  expect(lab.events('run/wait.cjs')[1]!.data.signal).toBe('SIGTERM')
+})
+
+test('a missing program, input or output is named', async () => {
+  const lab = project()
+  for (const [args, status, message] of [
+    [['--', 'no-such-program'], 2, 'cannot run no-such-program'],
+    [['--input', 'absent', '--', 'true'], 2, 'there is no input absent'],
+    [['--output', 'absent', '--', 'true'], 0, 'the declared output absent does not exist'],
+  ] as const)
+    expect(await lab.call(['exec', ...args])).toMatchObject({
+      status,
+      stderr: expect.stringContaining(message),
+    })
+})
+
+test('a replay compares declared outputs, and changes neither the ledger nor any file', async () => {
+  const outside = scratch()
+  const lab = project({
+    'job.sh': 'for f in out.txt undeclared.txt "$1" linked/file; do cat in.txt > "$f"; done',
+    'in.txt': 'first',
+  })
+  symlinkSync(outside, join(lab.cwd, 'linked'))
+  await lab.call([
+    'exec',
+    '--input',
+    'in.txt',
+    '--output',
+    'out.txt',
+    '--',
+    'sh',
+    'job.sh',
+    join(lab.cwd, 'absolute.txt'),
+  ])
+  const before = lab.stored()
+  expect((await lab.call(['replay', 'job.sh'])).stdout).toMatch(
+    /^IDENTICAL: .* with 1 output file and the exit status/,
+  )
+  writeFileSync(join(lab.cwd, 'in.txt'), 'second')
+  const { status, json } = await lab.call(['replay', 'job.sh', '--json'])
+  expect([status, json.replays[0].changes]).toEqual([1, ['in.txt has changed']])
+  expect(json.replays[0].divergences[0]).toMatchObject({
+    field: 'outputs["out.txt"]',
+    replayed: `"${sha256('second')}"`,
+  })
+  // An output that the command no longer writes must not pass by lying there still.
+  expect((await lab.call(['replay', 'job.sh', '--', 'true'])).status).toBe(1)
+  expect(await lab.call(['replay', 'job.sh', '--in-place'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('would overwrite'),
+  })
+  expect(['out.txt', 'undeclared.txt', 'absolute.txt', 'linked/file'].map(lab.read)).toEqual(
+    Array(4).fill('first'),
+  )
+  expect(lab.stored()).toBe(before)
+  rmSync(join(lab.cwd, 'out.txt'))
+  await lab.call(['replay', 'job.sh', '--in-place'])
+  expect(lab.read('out.txt')).toBe('second')
+})
+
+test('a replay refuses to write over a file outside the project that an argument names', async () => {
+  const [lab, target] = [project(), join(scratch(), 'model.bin')]
+  await lab.call(['exec', '--name', 'job', '--', 'touch', target])
+  expect(await lab.call(['replay', 'job'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(target),
+  })
+})
+
+test("a stranger's command runs only with --allow-code", async () => {
+  const [lab, marker] = [project(), join(scratch(), 'ran')]
+  await lab.call(['exec', '--name', 'job', '--', 'sh', '-c', 'touch "$MARKER"'], { MARKER: 'own' })
+  const stranger = { ANTELOG_KEY_FILE: join(scratch(), 'key.pem'), MARKER: marker }
+  const refused = await lab.call(['replay', 'job'], stranger)
+  expect([refused.status, refused.stderr, existsSync(marker)]).toEqual([
+    2,
+    expect.stringMatching(/touch.*--allow-code/),
+    false,
+  ])
+  expect((await lab.call(['replay', 'job', '--', 'true'], stranger)).status).toBe(0)
+  expect([(await lab.call(['replay', 'job', '--allow-code'], stranger)).status, existsSync(marker)]).toEqual([
+    0,
+    true,
+  ])
+})
+
+test('a recorded variable is given to the replay, and one that differs is reported', async () => {
+  const lab = project()
+  await lab.call(['exec', '--env', 'CODE', '--name', 'job', '--', 'sh', '-c', 'exit $CODE'], { CODE: '4' })
+  expect((await lab.call(['replay', 'job'])).status).toBe(0)
+  expect((await lab.call(['replay', 'job'], { CODE: '5' })).stdout).toMatch(
+    /field +exit.*CODE was 4, and is 5 here/s,
+  )
+})
+
+const LOOP = `import { openLedger } from '${LIBRARY}'
+import { choose } from './policy.mjs'
+const ledger = await openLedger(process.env.OWN_LEDGER)
+const run = await ledger.startRun('tuning', { labels: { seed: process.env.SEED ?? '1' } })
+for (let step = 0; step < 3; step++) {
+  const reply = await run.act(choose(step), () => Math.random())
+  run.metric({ reply }, { step })
+}
+if (process.env.MORE) run.metric({ more: 1 })`
+
+test('a JavaScript loop is recorded with its imports, and replayed with its answers played back', async () => {
+  const lab = project({ 'loop.mjs': LOOP, 'policy.mjs': 'export const choose = (step) => step' })
+  const recorded = await lab.call(['exec', '--json', '--', 'node', 'loop.mjs'])
+  expect(JSON.parse(recorded.stderr)).toMatchObject({ stream: 'run/loop.mjs', runs: ['run/tuning'], exit: 0 })
+  const before = lab.stored()
+  const replay = async (env?) => (await lab.call(['replay', 'tuning', '--json'], env)).json.replays[0]
+  expect(await replay()).toMatchObject({ verdict: 'played back', actions: 3, playedBack: 3 })
+  expect((await replay({ MORE: '1' })).divergences).toMatchObject([
+    { event: 'run/tuning@10', replayed: '"metric"' },
+  ])
+  expect((await replay({ SEED: '2' })).divergences).toMatchObject([{ field: 'labels.seed', replayed: '"2"' }])
+  writeFileSync(join(lab.cwd, 'policy.mjs'), 'export const choose = (step) => step % 2')
+  expect(await replay()).toMatchObject({
+    divergences: [{ step: 2, field: 'action', recorded: '2', replayed: '0', site: 'loop.mjs:6:27' }],
+    changes: ['policy.mjs has changed'],
+  })
+  expect(lab.stored()).toBe(before)
+  const elsewhere = await lab.call(['exec', '--', 'node', 'loop.mjs'], { OWN_LEDGER: 'other' })
+  expect(elsewhere.stderr).toContain('Give "antelog exec" the same one with --ledger')
+})
+
+test('a run that was recorded with no exec is replayed by a command that the user gives', async () => {
+  const lab = project({ 'loop.mjs': LOOP, 'policy.mjs': 'export const choose = (step) => step' })
+  await start('node', ['loop.mjs'], lab).exit
+  expect(await lab.call(['replay', 'tuning'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('-- <command>'),
+  })
+  const { status, stdout } = await lab.call(['replay', 'tuning', '--', 'node', 'loop.mjs'])
+  expect([status, stdout]).toEqual([3, expect.stringMatching(/3 steps.*the record ends early/s)])
+})
