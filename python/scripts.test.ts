@@ -12,7 +12,7 @@ beforeEach(({ skip }) => skip(lackingPython !== undefined, lackingPython))
 const DOCS = readFileSync(new URL('../docs/scripts.md', import.meta.url), 'utf8')
 const documented = (name: string) => new RegExp(`\n(# ${name}\n.*?)\`\`\``, 's').exec(DOCS)![1]!
 const script = (body: string) =>
-  `import antelog, os, random, sys\nMODE = os.environ.get("VARIANT")\n${body}\n`
+  `import antelog, os, random, sys\nVARIANT = os.environ.get("VARIANT")\n${body}\n`
 
 test('the CartPole script of the docs diverges at its line, and once seeded, is identical', async () => {
   const lab = project({ 'train.py': documented('train.py') })

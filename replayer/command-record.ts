@@ -1,8 +1,7 @@
-import * as E from 'fp-ts/lib/Either.js'
 import { AntelogError } from '../events/errors.ts'
-import { Flag, fields, listOf, recordOf, Text } from '../events/fields.ts'
+import { Flag, fields, recordOf, Text } from '../events/fields.ts'
 import type { Hash } from '../events/hash.ts'
-import { validate } from '../events/validate.ts'
+import { CommandLine } from '../events/plan.ts'
 import type { LedgerReader, StoredEvent } from '../ledger/reader.ts'
 import { type Command, type CommandText, gitState, VARIABLES, variablesOf } from '../recorder/exec/capture.ts'
 import type { Project } from '../recorder/exec/project.ts'
@@ -21,7 +20,7 @@ export interface CommandRecord {
   readonly written: readonly string[]
 }
 
-const TextCodec = fields({ args: listOf(Text), variables: recordOf(Text) }, { redacted: Flag })
+const TextCodec = fields({ args: CommandLine, variables: recordOf(Text) }, { redacted: Flag, remote: Text })
 
 /** `target` is a command's run, or one that a command started. */
 export function readCommandRecord(reader: LedgerReader, target: string): CommandRecord {
@@ -39,6 +38,18 @@ export function readCommandRecord(reader: LedgerReader, target: string): Command
   }
 }
 
+/** Nothing where the blob was withdrawn, or holds no command. */
+export function readText(command: Command): CommandText | undefined {
+  try {
+    const text: unknown = JSON.parse(Buffer.from(command.text.bytes()).toString())
+    return TextCodec.is(text) ? text : undefined
+  } catch (error) {
+    if (error instanceof SyntaxError || (error instanceof AntelogError && error.code === 'withdrawn'))
+      return undefined
+    throw error
+  }
+}
+
 /** The recorded command, if it can and may be run. */
 export function runnableText(
   reader: LedgerReader,
@@ -51,12 +62,16 @@ export function runnableText(
       'refused',
       `${stream} was recorded without "antelog exec", so its command is not known. ${giveIt}`,
     )
-  const checked = validate(TextCodec, JSON.parse(Buffer.from(command.text.bytes()).toString()))
-  if (E.isLeft(checked) || checked.right.args.length === 0)
-    throw new AntelogError('bad-input', `the recorded command of ${stream} cannot be read. ${giveIt}`)
-  const text = checked.right
+  const text = readText(command)
+  if (!text)
+    throw new AntelogError(
+      'incomplete',
+      `the command of ${stream} was withdrawn, or cannot be read. ${giveIt}`,
+    )
   if (text.redacted)
     throw new AntelogError('refused', `a secret was taken out of ${JSON.stringify(text.args)}. ${giveIt}`)
+  if (text.args.some((arg) => arg.includes('/dev/fd/')))
+    throw new AntelogError('refused', `${stream} read from a pipe of its shell's, which is gone. ${giveIt}`)
   if (allowCode || isSealedByThisUser(reader, stream)) return text
   const message = [
     `${stream} was recorded under another's key, and its command would run with all your rights:`,
@@ -67,8 +82,8 @@ export function runnableText(
 }
 
 /** How the project's files and its commit differ from those of the record. */
-export function changedSources({ command, files, written }: CommandRecord, project: Project): string[] {
-  const names = Object.keys(files).filter((name) => !written.includes(name))
+export function changedSources({ command, files }: CommandRecord, project: Project): string[] {
+  const names = Object.keys(files)
   const present = project.hashes(names.map((name) => project.pathOf(name)))
   const [was, is] = [command?.git?.commit, command?.git && gitState()?.commit]
   return [

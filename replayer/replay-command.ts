@@ -1,12 +1,10 @@
 import type { ChildProcess } from 'node:child_process'
-import { existsSync, mkdirSync } from 'node:fs'
-import { isAbsolute, join, resolve } from 'node:path'
+import { join } from 'node:path'
 import { encodeValue } from '../events/encode.ts'
-import { AntelogError } from '../events/errors.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 import { absenceOf, type Divergence, mismatchOf, placeMismatch } from '../recorder/divergence.ts'
-import { describeEnding, type Ending, passSignals, startChild } from '../recorder/exec/child.ts'
-import { Project, pathInArgument } from '../recorder/exec/project.ts'
+import { describeEnding, type Ending, inheritedBy, passSignals, startChild } from '../recorder/exec/child.ts'
+import { Project } from '../recorder/exec/project.ts'
 import { ReplayLedger } from '../recorder/exec/replay-ledger.ts'
 import { type Comparison, Session } from '../recorder/exec/session.ts'
 import { clientEnvironment } from '../recorder/pipe/client-environment.ts'
@@ -21,8 +19,8 @@ import {
   readCommandRecord,
   runnableText,
 } from './command-record.ts'
-import { copyProject } from './project-copy.ts'
 import { type Replay, verdictOf } from './replay.ts'
+import { Workplace } from './workplace.ts'
 
 export interface CommandReplayOptions {
   /** Replaces the recorded command. */
@@ -69,8 +67,6 @@ async function runAgain(
   inPlace: boolean | undefined,
   { args, folder, env }: { args: readonly string[]; folder: string; env: NodeJS.ProcessEnv },
 ): Promise<Rerun> {
-  const outputs = record.command?.outputs ?? []
-  checkNothingAtRisk([...outputs, ...(inPlace ? [] : record.written)], project, inPlace)
   const versions = hostVersions()
   let child: ChildProcess | undefined
   const server: PipeServer = new PipeServer({
@@ -91,52 +87,24 @@ async function runAgain(
   const ledger = new ReplayLedger(session, () => server.site)
   let stopPassing = (): void => {}
   try {
-    const leftOut = [...outputs.map((name) => project.pathOf(name)), reader.store.location]
-    const place = inPlace ? project : copyProject(project, join(server.folder, 'copy'), leftOut)
-    const move = (path: string): string => (project.holds(path) ? place.pathOf(project.nameOf(path)) : path)
-    const [from, cwd] = [project.pathOf(folder), move(project.pathOf(folder))]
-    if (!inPlace && project.holds(from)) mkdirSync(cwd, { recursive: true })
-    const moved = args.map((arg) => {
-      const path = pathInArgument(arg)
-      return isAbsolute(path) || path.startsWith('../')
-        ? arg.slice(0, -path.length) + moveArgument(path, from, project, move)
-        : arg
-    })
+    const copy = inPlace ? undefined : { parent: join(server.folder, 'copy'), ledger: reader.store.location }
+    const place = Workplace.prepare(project, record, copy)
+    const { cwd, args: moved } = place.adapt(folder, args)
     await server.listen()
     stopPassing = passSignals(() => child)
     const variables = { ...clientEnvironment(server.path, env), ...session.variables, PWD: cwd }
     // Standard output carries the verdict, so what the command prints goes to standard error.
-    const started = await startChild(moved, { cwd, env: variables, stdio: ['inherit', 2, 'inherit'] })
+    const started = await startChild(moved, { cwd, env: variables, stdio: inheritedBy(args, 2) })
     child = started.child
     const ending = await started.ended
     await server.drain()
     await ledger.close()
-    const [inner, outer] = [true, false].map((isInner) =>
-      outputs.map((name) => project.pathOf(name)).filter((path) => project.holds(path) === isInner),
-    )
-    const hashes = { ...place.hashes(inner!.map(move)), ...project.hashes(outer!) }
-    return { ending, outputs: hashes, reports: session.reports(), versions }
+    return { ending, outputs: place.hashOutputs(), reports: session.reports(), versions }
   } finally {
     stopPassing()
     await ledger.close()
     server.remove()
   }
-}
-
-/** An absolute path into the project goes to its copy. A relative one out of the project still leads there. */
-function moveArgument(path: string, from: string, project: Project, move: (path: string) => string): string {
-  const target = resolve(from, path)
-  if (project.holds(target)) return isAbsolute(path) ? move(target) + (path.endsWith('/') ? '/' : '') : path
-  return isAbsolute(path) ? path : target
-}
-
-function checkNothingAtRisk(names: readonly string[], project: Project, inPlace = false): void {
-  const atRisk = names
-    .map((name) => project.pathOf(name))
-    .find((path) => (inPlace || !project.holds(path)) && existsSync(path))
-  if (atRisk === undefined) return
-  const message = `the replay would overwrite ${atRisk}, which the command wrote${inPlace ? '' : ' outside its project'}. Move it away first`
-  throw new AntelogError('refused', message)
 }
 
 function compare(
@@ -176,9 +144,16 @@ function compare(
     divergedRuns: divergences.length,
   }
   return {
-    ...{ study: stream, verdict: divergences.length > 0 ? 'diverged' : verdictOf(counts), ...counts },
-    ...{ divergences, flippedVerdicts: [], changes },
-    command: { isEndCompared, outputs: isEndCompared ? Object.keys(outputs).length : 0 },
+    study: stream,
+    verdict: divergences.length > 0 ? 'diverged' : verdictOf(counts),
+    ...counts,
+    divergences,
+    flippedVerdicts: [],
+    changes,
+    command: {
+      exit: isEndCompared ? ended.data.exit : undefined,
+      outputs: isEndCompared ? Object.keys(outputs).length : 0,
+    },
   }
 }
 

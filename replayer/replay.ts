@@ -59,8 +59,8 @@ export interface Replay {
   }[]
   /** How this machine differs from those that recorded the study. */
   readonly changes: readonly string[]
-  /** Set where `study` is the run of a recorded command: whether its exit status was compared, and how many files. */
-  readonly command?: { readonly isEndCompared: boolean; readonly outputs: number }
+  /** Set where `study` is the run of a recorded command: the exit status and how many files were compared. */
+  readonly command?: { readonly exit: number | undefined; readonly outputs: number }
 }
 
 const MOST_DIVERGENCES = 10

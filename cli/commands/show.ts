@@ -3,13 +3,14 @@ import { AntelogError } from '../../events/errors.ts'
 import { hashLine } from '../../events/hash.ts'
 import { dataTextOf } from '../../events/line.ts'
 import { formatEventName } from '../../events/names.ts'
+import type { DataOf } from '../../events/types.ts'
 import type { CachedReader } from '../../projections/cache/reader.ts'
 import { findRun, findTarget } from '../../projections/find.ts'
 import { readCachedResults } from '../../projections/results.ts'
 import { type RunSummary, summarizeRun } from '../../projections/run.ts'
 import { readStudy } from '../../projections/study.ts'
 import { type CommonOptions, onCall } from '../options.ts'
-import { printable, printJson, printResult } from '../output.ts'
+import { print, printable, printJson, printResult } from '../output.ts'
 import { withAsOf, withReader } from '../reading.ts'
 import { firstOf, formatCount, formatNumber, section, table } from '../views/format.ts'
 import { viewResults } from '../views/results.ts'
@@ -33,7 +34,7 @@ export function define(command: Command): void {
       if (options.plan || options.code)
         throw new AntelogError('bad-input', `--plan and --code are for a study, and ${name} is not one`)
       if (target.kind === 'event') return showEvent(reader, target.name, options)
-      printResult(options, summarizeRun(reader, findRun(reader, target.stream)), viewRun)
+      return showRun(reader, findRun(reader, target.stream), options)
     }),
   )
 }
@@ -45,6 +46,16 @@ function showStudy(reader: CachedReader, id: string, options: Flags): void {
   const code = Buffer.from(study.code.bytes()).toString()
   if (options.json) printJson({ hash: study.code.hash, sources: study.sources, code })
   else process.stdout.write(process.stdout.isTTY ? printable(code) : code)
+}
+
+async function showRun(reader: CachedReader, stream: string, options: Flags): Promise<void> {
+  const run = summarizeRun(reader, stream)
+  const { command, within } = reader.event(formatEventName(stream, 0)).data as DataOf<'run.started'>
+  if (options.json || !(command || within)) return printResult(options, run, viewRun)
+  // Loaded only here, which keeps the start of every other query short.
+  const { readCommandRecord } = await import('../../replayer/command-record.ts')
+  const { viewCommand } = await import('../views/command.ts')
+  print(...viewRun(run), ...viewCommand(readCommandRecord(reader, stream)))
 }
 
 function showEvent(reader: CachedReader, name: string, options: Flags): void {

@@ -1,12 +1,55 @@
 import { describeDivergence } from '../../recorder/divergence.ts'
+import { describeEnding } from '../../recorder/exec/child.ts'
+import { type CommandRecord, readText } from '../../replayer/command-record.ts'
 import type { Replay } from '../../replayer/replay.ts'
-import { counted, firstOf, indent, section } from './format.ts'
+import { counted, firstOf, indent, section, table } from './format.ts'
 
-const MOST_CHANGES = 20
+const MOST_LINES = 20
+
+/** What `antelog exec` recorded of the command that is a run, or that started it. */
+export function viewCommand({ stream, command, ended, runs, files, versions }: CommandRecord): string[][] {
+  if (!command) return []
+  const text = readText(command)
+  const { git, folder } = command
+  const pairs = (record: object = {}, between: string): string =>
+    Object.entries(record)
+      .map((pair) => pair.join(between))
+      .join(', ')
+  const hashes = (record: Readonly<Record<string, string>> = {}): string[] =>
+    firstOf(table(Object.entries(record).map(([path, hash]) => [hash.slice(0, 12), path])), MOST_LINES)
+  const facts = [
+    [
+      'command',
+      text?.args.map((arg) => (/^[\w./:=@+-]+$/.test(arg) ? arg : JSON.stringify(arg))).join(' ') ??
+        'withdrawn',
+    ],
+    ['folder', folder],
+    ['variables', pairs(text?.variables, '=')],
+    [
+      'git',
+      git ? `${git.commit ?? 'no commit'}, ${git.dirty ? 'dirty' : 'clean'}  ${text?.remote ?? ''}` : '',
+    ],
+    ['versions', pairs(versions, ' ')],
+    ['end', ended ? describeEnding(ended.data) : 'not recorded'],
+    ['text blob', command.text.hash!],
+  ]
+  return [
+    section(`Command ${stream}`, table(facts.filter(([, fact]) => fact !== ''))),
+    section(
+      'Its runs',
+      firstOf(
+        runs.map((run) => run.stream),
+        MOST_LINES,
+      ),
+    ),
+    section('Its files', hashes(files)),
+    section('Its output files', hashes(ended?.data.outputs)),
+  ]
+}
 
 export function viewCommandReplay(replay: Replay): string[] {
   const { study, verdict, events, actions, divergences, changes, command, incompleteRuns } = replay
-  const changed = section('changed since it was recorded:', firstOf(changes, MOST_CHANGES))
+  const changed = section('changed since it was recorded:', firstOf(changes, MOST_LINES))
   const [first] = divergences
   if (first) {
     return section(`DIVERGED: replay of ${study}`, [
@@ -15,9 +58,10 @@ export function viewCommandReplay(replay: Replay): string[] {
       ...(changed.length > 0 ? changed : ['no recorded file, variable or version has changed']),
     ])
   }
-  const ending = command?.isEndCompared
-    ? `, with ${counted(command.outputs, 'output file')} and the exit status`
-    : ''
+  const ending =
+    command?.exit !== undefined
+      ? `, with ${counted(command.outputs, 'output file')} and exit status ${command.exit}`
+      : ''
   const compared = `${counted(actions, 'step')} and ${counted(events, 'event')} compared${ending}`
   const notes = incompleteRuns > 0 ? ['the record ends early, so the replay stopped there'] : []
   return [`${verdict.toUpperCase()}: replay of ${study}: ${compared}`, ...indent([...notes, ...changed])]

@@ -177,7 +177,9 @@ def _encode_other(value: Any, depth: int) -> str:
     if numpy and isinstance(value, numpy.ma.MaskedArray):
         return _encode(value.tolist(), depth)
     if numpy and hasattr(type(value), "__array__") and not isinstance(value, numpy.generic):
-        return _encode_array(numpy.asarray(value), depth)
+        # A tensor that tracks gradients, or lies on another device, gives no array as it is.
+        plain = value.detach().cpu() if hasattr(type(value), "detach") else value
+        return _encode_array(numpy.asarray(plain), depth)
     raise _Unrecordable(
         f"is a {type(value).__name__}, which cannot be recorded: turn it into a list or a dict"
     )

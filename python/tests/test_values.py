@@ -2,6 +2,7 @@ import dataclasses
 import math
 import pathlib
 import subprocess
+import types
 
 import numpy
 import pandas
@@ -82,6 +83,17 @@ def test_other_values_come_back_as_recorded(run):
     expected = {"bytes": b"\0\xff", "point": {"x": 1}, "3": [1e20, "a/b"], "$key": {"$$": None}}
     reply = run.act("echo", lambda: given)
     assert (reply, type(reply["3"][0])) == (expected, float)
+
+
+def test_a_tensor_is_detached_first(run):
+    class Tensor:
+        def __array__(self, *args, **options):
+            raise RuntimeError("it tracks gradients")
+
+        def detach(self):
+            return types.SimpleNamespace(cpu=lambda: numpy.array(0.5))
+
+    assert run.act("echo", Tensor) == 0.5
 
 
 def cycle():

@@ -53,6 +53,27 @@ test.each([
   expect(lab.events('run/wait.cjs')[1]!.data.signal).toBe('SIGTERM')
 })
 
+test("a shell's process substitution reaches the command, and the command's text can be withdrawn", async () => {
+  const lab = project()
+  const { stdout } = await start(
+    'bash',
+    ['-c', '"$0" "$1" exec -- cat <(echo piped)', process.execPath, COMMAND],
+    lab,
+  ).exit
+  expect([stdout, (await lab.call(['show', 'cat'])).stdout]).toEqual([
+    'piped\n',
+    expect.stringContaining('cat /dev/fd/'),
+  ])
+  expect((await lab.call(['replay', 'cat'])).stderr).toContain("a pipe of its shell's")
+  await lab.call(['withdraw', lab.events('run/cat')[0]!.data.command.text.$blob, '--reason', 'private'])
+  expect(lab.stored()).not.toContain('/dev/fd/')
+  expect(await lab.call(['replay', 'cat'])).toMatchObject({
+    status: 3,
+    stderr: expect.stringContaining('withdrawn'),
+  })
+  expect((await lab.call(['replay', 'cat', '--', 'true'])).status).toBe(0)
+})
+
 test('a missing program, input or output is named', async () => {
   const lab = project()
   for (const [args, status, message] of [
@@ -86,7 +107,7 @@ test('a replay compares declared outputs, and changes neither the ledger nor any
   ])
   const before = lab.stored()
   expect((await lab.call(['replay', 'job.sh'])).stdout).toMatch(
-    /^IDENTICAL: .* with 1 output file and the exit status/,
+    /^IDENTICAL: .* with 1 output file and exit status 0/,
   )
   writeFileSync(join(lab.cwd, 'in.txt'), 'second')
   const { status, json } = await lab.call(['replay', 'job.sh', '--json'])

@@ -12,7 +12,7 @@ import { hostOf } from '../pipe/ledger-host.ts'
 import { type PipeHost, PipeServer } from '../pipe/server.ts'
 import type { RunLog } from '../run-log.ts'
 import { type CaptureOptions, type Command, captureCommand, pathsIn } from './capture.ts'
-import { describeEnding, type Ending, passSignals, startChild } from './child.ts'
+import { describeEnding, type Ending, inheritedBy, passSignals, startChild } from './child.ts'
 import { isFile, Project, statOf } from './project.ts'
 import { runsWithin } from './runs-within.ts'
 import { Session } from './session.ts'
@@ -52,7 +52,7 @@ export async function recordCommand(
     const session = Session.create(server.folder, { ledger: location, command: run.stream })
     const env = { ...clientEnvironment(server.path), ...session.variables }
     const findWritten = watchFiles(pathsIn(args, project))
-    const started = await startChild(args, { stdio: 'inherit', env }).catch(async (error) => {
+    const started = await startChild(args, { stdio: inheritedBy(args), env }).catch(async (error) => {
       await run.finish({ error })
       throw error
     })

@@ -1,7 +1,6 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { AntelogError } from '../../events/errors.ts'
-import { redact } from '../../events/redact.ts'
 import type { Span } from '../../ledger/chain.ts'
 import { openStore } from '../../ledger/stores/open.ts'
 import type { Divergence } from '../divergence.ts'
@@ -100,9 +99,11 @@ export class Session {
 /** A command and its runs lie in one ledger, so a script that names another is told so. */
 export function checkSameLedger(wanted: string | URL | undefined, location: string): void {
   if (wanted === undefined) return
-  const store = openStore(wanted)
+  // Both are opened now, since links in a path are resolved only once the ledger exists.
+  const [store, held] = [openStore(wanted), openStore(location)]
   store.close()
-  if (store.location === location) return
-  const message = `the script names the ledger ${store.name}, but its recorder holds ${redact(location)}. Give "antelog exec" the same one with --ledger`
+  held.close()
+  if (store.location === held.location) return
+  const message = `the script names the ledger ${store.name}, but its recorder holds ${held.name}. Give "antelog exec" the same one with --ledger`
   throw new AntelogError('conflict', message)
 }
