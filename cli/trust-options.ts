@@ -3,7 +3,7 @@
 import type { Command } from 'commander'
 import { readCheckpointFile, readHanded } from '../ledger/handed.ts'
 import { formatCheckpoint } from '../ledger/note.ts'
-import type { TrustOptions } from '../replayer/outside.ts'
+import type { TrustOptions } from '../replayer/anchors.ts'
 import { parsePublicKey } from './options.ts'
 
 export interface TrustFlags {

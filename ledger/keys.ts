@@ -77,8 +77,13 @@ export function signingKeyOf(privateKey: KeyObject): SigningKey {
   }
 }
 
+/** Signatures come in stretches by one key. */
+let lastUsed: { publicKey: string; key: KeyObject } | undefined
+
 export function isSignedBy(publicKey: string, text: string, signature: string): boolean {
-  const x = Buffer.from(publicKey, 'base64').toString('base64url')
-  const key = createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x }, format: 'jwk' })
-  return verify(null, Buffer.from(text), key, Buffer.from(signature, 'base64'))
+  if (lastUsed?.publicKey !== publicKey) {
+    const x = Buffer.from(publicKey, 'base64').toString('base64url')
+    lastUsed = { publicKey, key: createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x }, format: 'jwk' }) }
+  }
+  return verify(null, Buffer.from(text), lastUsed.key, Buffer.from(signature, 'base64'))
 }

@@ -1,3 +1,4 @@
+import type { IncomingMessage } from 'node:http'
 import { AntelogError, messageOf } from '../events/errors.ts'
 import { formatBytes } from '../events/limits.ts'
 import { redact } from '../events/redact.ts'
@@ -25,25 +26,32 @@ export function parseHttpUrl(text: string | URL, party: string): URL {
 /** One HTTP request, bounded in time and size. It goes to `url` alone, and follows no redirect. */
 export async function post(url: URL, request: Post): Promise<{ status: number; bytes: Buffer }> {
   const { party, type, body, mostBytes, timeoutMs, advice } = request
+  let timer: NodeJS.Timeout | undefined
   try {
-    const response = await fetch(url, {
-      method: 'POST',
-      headers: { 'content-type': type },
-      body: body as string,
-      redirect: 'manual',
-      signal: AbortSignal.timeout(timeoutMs),
-    })
-    const bytes = await readAtMost(response.body ?? [], mostBytes, `the answer of ${party}`)
-    return { status: response.status, bytes }
+    // Node's own client costs less than `fetch`, and a referee is asked for every action.
+    const { request: send } = await (url.protocol === 'https:' ? import('node:https') : import('node:http'))
+    const sending = send(url, { method: 'POST', headers: { 'content-type': type } })
+    const response = new Promise<IncomingMessage>((resolve, reject) =>
+      sending.on('response', resolve).on('error', reject),
+    )
+    timer = setTimeout(() => sending.destroy(new Error(`${timeoutMs / 1000} s have passed`)), timeoutMs)
+    sending.end(body)
+    const answer = await response
+    return {
+      status: answer.statusCode!,
+      bytes: await readAtMost(answer, mostBytes, `the answer of ${party}`),
+    }
   } catch (error) {
     if (error instanceof AntelogError) throw error
-    const cause = redact(messageOf((error as Error).cause ?? error))
+    const cause = redact(messageOf(error) || `${(error as NodeJS.ErrnoException).code}`)
     throw new AntelogError('refused', `${party} at ${url.origin} gave no answer: ${cause}. ${advice}`)
+  } finally {
+    clearTimeout(timer)
   }
 }
 
 export async function readAtMost(
-  source: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  source: AsyncIterable<Uint8Array>,
   mostBytes: number,
   what: string,
 ): Promise<Buffer> {

@@ -33,6 +33,8 @@ export async function readSource(
     const { seed, condition } = study?.runs.find((run) => run.stream === stream)?.labels ?? {}
     if (!study || seed === undefined)
       throw refusal(`${stream} is not a planned run of one seed. Name one that is`)
+    if (study.plan.referee !== undefined)
+      throw refusal(`${stream} was refereed, so its world did not have its listed seed. Name another run`)
     if (study.plan.world !== world)
       throw refusal(`${stream} ran in the world ${study.plan.world}. ${name} needs a run in ${world}`)
     if (!isFinished(reader, stream))

@@ -6,6 +6,22 @@ import { readLines } from '../ledger/lines.ts'
 import { type Checkpoint, isSigned, type Seal } from '../ledger/note.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 
+export interface TrustOptions {
+  /** The texts of checkpoints that were handed out earlier. The ledger must extend each. */
+  readonly checkpoints?: readonly string[]
+  /** The public key of a referee that the reader trusts. Some study must name it. */
+  readonly referee?: string
+  /** Of timestamp authorities or their issuers, in PEM or DER. They must vouch for some timestamp. */
+  readonly timestampCertificates?: readonly (string | Uint8Array)[]
+}
+
+export interface Outside {
+  readonly contradictions: Contradiction[]
+  readonly anchors: Anchor[]
+  /** Those that no certificate of the reader's vouches for. */
+  uncheckedTimestamps: number
+}
+
 export interface Anchor {
   /** The events at positions below this are anchored. */
   readonly size: number

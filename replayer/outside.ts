@@ -5,28 +5,12 @@ import { findCheckpoint } from '../ledger/handed.ts'
 import { type Checkpoint, parseCheckpoint } from '../ledger/note.ts'
 import type { LedgerReader, StoredEvent } from '../ledger/reader.ts'
 import type { Certificate } from '../ledger/timestamp.ts'
-import { type Anchor, anchorAt, type Contradiction, findContradiction } from './anchors.ts'
-
-export interface TrustOptions {
-  /** The texts of checkpoints that were handed out earlier. The ledger must extend each. */
-  readonly checkpoints?: readonly string[]
-  /** The public key of a referee that the reader trusts. Some study must name it. */
-  readonly referee?: string
-  /** Of timestamp authorities or their issuers, in PEM or DER. They must vouch for some timestamp. */
-  readonly timestampCertificates?: readonly (string | Uint8Array)[]
-}
+import { anchorAt, findContradiction, type Outside, type TrustOptions } from './anchors.ts'
 
 export interface Trust {
   readonly checkpoints: readonly Checkpoint[]
   readonly referee: string | undefined
   readonly certificates: Certificate[]
-}
-
-export interface Outside {
-  readonly contradictions: Contradiction[]
-  readonly anchors: Anchor[]
-  /** Those that no certificate of the reader's vouches for. */
-  uncheckedTimestamps: number
 }
 
 /** Called before the ledger is read, so that a bad file is refused at once. */

@@ -1,9 +1,11 @@
 // An author who holds the ledger's key, but not the referee's, rewrites a refereed study.
+
 import { beforeAll, expect, test } from 'vitest'
 import { admitKey, runStudy, verify } from '../index.ts'
 import { copyOf, says } from '../testing/answered.ts'
 import { forge, unsealed } from '../testing/forge.ts'
 import { freezeRefereed } from '../testing/refereed.ts'
+import { studyFile } from '../testing/studies.ts'
 
 let trial
 beforeAll(async () => {
@@ -86,6 +88,11 @@ test.each([
   const report = await rewrite(change)
   expect(report.fault).toMatchObject({ message: expect.stringContaining(cause), place: { rule: 7 } })
   expect(says(report.shown, 'refereed')).toEqual([])
+})
+
+test('no study starts from a refereed run, whose world did not have its listed seed', async () => {
+  const options = { ledger: trial.ledger, from: 'run/trial/a/1' }
+  await expect(runStudy(studyFile('', "seeds: 'from-run'"), options)).rejects.toThrow('was refereed')
 })
 
 test('a referee whose key may write to the ledger is no second party', async () => {

@@ -44,7 +44,6 @@ async function printStamped(url: string, options: Flags): Promise<void> {
   printNote(options, stamped)
 }
 
-/** The text is the body of a C2SP tlog-witness request. */
 async function printExtension(path: string, options: Flags): Promise<void> {
   const earlier = await (await import('../trust-options.ts')).readNote(path)
   const receipts = await (await import('../../replayer/receipts.ts')).openReceipts(options.ledger)
