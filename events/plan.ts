@@ -46,7 +46,7 @@ const Phase = onlyFields(
   { firstSeeds: Count },
 )
 
-export const Evidence = oneOf('sealed', 'blind', 'refereed')
+export const Evidence = oneOf('sealed', 'identical', 'blind', 'refereed')
 
 const Claim = onlyFields({ name: Label, test: Text, requires: listOf(Evidence) }, { says: Text })
 

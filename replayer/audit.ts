@@ -53,13 +53,13 @@ async function auditStudy(
   options: AuditOptions,
 ): Promise<AuditedStudy> {
   const verified = verification.studies.find(({ id }) => id === study.id)!
-  const weigh = (blindReplay?: Replay): Results => {
+  const weigh = (replay?: Replay, blindReplay?: Replay): Results => {
     const results = readResults(
       reader,
       study,
       study.runs.flatMap(({ stream }) => finished.get(stream) ?? []),
     )
-    const found = evidenceOf(verified, blindReplay, options.referee)
+    const found = evidenceOf(verified, { replay, blindReplay }, options.referee)
     return { ...results, verdicts: results.verdicts.map((finding) => weighFinding(finding, found)) }
   }
   let replay: Replay | undefined
@@ -67,10 +67,10 @@ async function auditStudy(
     checkTrusted(reader, study, options.allowCode)
     replay = await replayStudy(reader, study, study.runs, options)
     const blindReplay = await replayStudy(reader, study, study.runs, { ...options, blind: true })
-    return { results: weigh(blindReplay), replay, blindReplay }
+    return { results: weigh(replay, blindReplay), replay, blindReplay }
   } catch (error) {
     const { code, message } = reportError(error, 'store-failed')
-    if (code === 'withdrawn') return { results: weigh(), replay, lack: message }
+    if (code === 'withdrawn') return { results: weigh(replay), replay, lack: message }
     if (code === 'refused') return { results: weigh(), refusal: message }
     throw error
   }

@@ -46,10 +46,15 @@ export function reportEvidence({
 }
 
 /** The evidence that a study has for a claim to rest on. */
-export function evidenceOf(study: VerifiedStudy, blindReplay?: Replay, trustedReferee?: string): Evidence[] {
+export function evidenceOf(
+  study: VerifiedStudy,
+  { replay, blindReplay }: { replay?: Replay; blindReplay?: Replay },
+  trustedReferee?: string,
+): Evidence[] {
   const { total, sealed } = study.answers
   const found = {
     sealed: total > 0 && sealed === total,
+    identical: replay?.verdict === 'identical' && replay.incompleteRuns === 0,
     blind: blindReplay?.verdict === 'blind' && blindReplay.incompleteRuns === 0,
     refereed: refereeGapOf(study, trustedReferee) === undefined,
   }

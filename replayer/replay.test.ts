@@ -172,6 +172,16 @@ test('a claim that requires evidence is supported only where the audit finds it'
   })
 })
 
+test('a claim that requires an identical replay gets none from answers that are played back', async () => {
+  const verdictOf = async (body) => {
+    const plan = `claims: { repeats: { test: 'spent.actions == 1', requires: ['identical'] } }`
+    return (await audit({ ledger: (await recordTrial(body, plan)).ledger })).studies[0].results.verdicts[0]
+      .verdict
+  }
+  expect(await verdictOf('await run.world(() => ({ step: (x) => x })).act(1)')).toBe('supported')
+  expect(await verdictOf('await run.act(1, () => 2)')).toBe('conditional')
+})
+
 test('an audit of a study that lacks runs exits 3', async () => {
   const ledger = scratch()
   await freeze(studyFile(''), { ledger })
