@@ -183,7 +183,13 @@ describe('the quick plan, under a referee', () => {
 /** The real plan, claims and episodes with no training, where `choose` gives each arm its controller. */
 function variant(
   choose: string,
-  { prelude = '', train = 'run.charge({ optimizerSteps: 1 })', score = 'ordinaryTrial(run.arm)' } = {},
+  {
+    arms = 'study.arms',
+    trials = 'interventions([2])',
+    prelude = '',
+    train = 'run.charge({ optimizerSteps: 1 })',
+    score = 'ordinaryTrial(run.arm)',
+  } = {},
 ) {
   const from = (file) => JSON.stringify(fileURLToPath(new URL(file, import.meta.url)))
   const source = `
@@ -195,14 +201,19 @@ function variant(
     const exact = CONTROLLERS.midpoint()
     export default {
       ...study,
+      phases: {
+        train: { arms: ${arms} },
+        score: { arms: ${arms} },
+        intervene: { arms: ['treatment'] },
+      },
       async run(run) {
         if (run.phase === 'train') {
           ${train}
           run.metric({ parameters: 1 })
-          return void run.output('weights', [])
+          return
         }
         ${prelude}
-        const trials = run.phase === 'score' ? [${score}] : interventions([2])
+        const trials = run.phase === 'score' ? [${score}] : ${trials}
         for (const trial of trials) await runTrial(run, ${choose}, trial)
       },
     }`
@@ -213,7 +224,8 @@ describe('the claims', () => {
   it('all hold for an exact treatment among untrained controls, given the evidence', async () => {
     const choose = `['treatment', 'midpoint'].includes(run.arm) ? exact : CONTROLLERS[run.arm](run.random)`
     const { results } = await record(variant(choose), '--quick')
-    expect(results.verdicts.filter(({ verdict }) => verdict !== 'supported')).toMatchObject(
+    const ofTreatment = results.verdicts.filter(({ name }) => name !== 'midpointPasses')
+    expect(ofTreatment.filter(({ verdict }) => verdict !== 'supported')).toMatchObject(
       ['criterion9', 'criterion10', 'boundedControl', 'architecture'].map((name) => ({
         name,
         verdict: 'conditional',
@@ -226,6 +238,7 @@ describe('the claims', () => {
     const file = variant(`run.arm === 'treatment' ? ${stuck} : exact`, {
       train: `run.charge({ optimizerSteps: run.arm === 'gru' ? 1 : 2 })`,
       score: `{ name: 'ordinary' }`,
+      trials: `interventions([2]).filter(({ name }) => name !== 'forcedHalt')`,
     })
     const verdicts = verdictsOf((await record(file, '--quick')).results)
     const failing = [1, 4, 5, 6, 7, 8, 10].map((number) => `criterion${number}`)
@@ -251,7 +264,7 @@ describe('the claims', () => {
       run.world = (factory, options) => open(spy(factory), options)
       const cheat = { ...exact, decide: (tape, _packet, percept) => exact.decide(tape, signal([peeked, peeked]), percept) }`
     const { ledger, results } = await record(
-      variant(`run.arm === 'treatment' ? cheat : exact`, { prelude }),
+      variant('cheat', { prelude, arms: `['treatment']`, trials: 'interventions([]).slice(0, 1)' }),
       '--quick',
     )
     expect(verdictsOf(results)).toMatchObject({ criterion1: 'supported', criterion2: 'not supported' })
