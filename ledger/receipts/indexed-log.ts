@@ -13,7 +13,10 @@ interface Block {
   readonly nodes: (Hash | undefined)[]
 }
 
-const KEPT_BLOCKS = 16
+const KEPT_BLOCKS = 32
+/** Neighbours share most of their paths, and all paths share the top of the tree and its right edge. */
+const KEPT_NODES = 4096
+const NEAR_LOOKS = 3
 /** No line is shorter, since each holds a hash in hex. */
 const SHORTEST_LINE_BYTES = 100
 
@@ -21,6 +24,8 @@ const SHORTEST_LINE_BYTES = 100
 export class IndexedLog {
   private readonly file: IndexFile
   private readonly blocks = new Map<number, Block>()
+  /** By twice the middle of the lines that each covers, which no two share. */
+  private readonly nodes = new Map<number, Hash>()
   private lines = 0
 
   constructor(
@@ -40,8 +45,16 @@ export class IndexedLog {
   }
 
   readonly subtrees: Subtrees = (start, width) => {
-    if (width >= BLOCK_LINES) return this.file.node(start, width)
-    return nodeOf(this.block(blockOf(start)), (BLOCK_LINES + (start % BLOCK_LINES)) / width)
+    const middle = 2 * start + width
+    const kept = this.nodes.get(middle)
+    if (kept) return kept
+    const hash =
+      width >= BLOCK_LINES
+        ? this.file.node(start, width)
+        : nodeOf(this.block(blockOf(start)), (BLOCK_LINES + (start % BLOCK_LINES)) / width)
+    if (this.nodes.size >= KEPT_NODES) this.nodes.clear()
+    this.nodes.set(middle, hash)
+    return hash
   }
 
   line(position: number): StoredLine {
@@ -65,8 +78,9 @@ export class IndexedLog {
     const marker = `,"stream":${JSON.stringify(stream)},"type":"`
     let low = span[1] + rev - span[0]
     let high = Math.min(head.position, span[1] + Math.floor((span[3] - span[2]) / SHORTEST_LINE_BYTES))
-    // A run's events mostly lie together, and then the first look finds it.
-    for (let middle = low; low <= high; middle = Math.floor((low + high) / 2)) {
+    // A run's events mostly lie together, with a few seals among them, so the first looks are at the low end.
+    for (let looks = 0; low <= high; looks++) {
+      const middle = looks < NEAR_LOOKS ? low : Math.floor((low + high) / 2)
       const next = this.nextOfStream(marker, middle, high, span)
       if (next?.rev === rev) return this.line(next.position)
       if (next && next.rev < rev) low = next.position + rev - next.rev

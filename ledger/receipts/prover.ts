@@ -16,7 +16,7 @@ import {
   type TreeHead,
 } from '../proofs.ts'
 import type { LedgerReader } from '../reader.ts'
-import type { ReceiptFile } from './file.ts'
+import type { ProvedLine, ReceiptFile } from './file.ts'
 import { IndexedLog } from './indexed-log.ts'
 
 /**
@@ -26,6 +26,8 @@ import { IndexedLog } from './indexed-log.ts'
 export class Prover {
   private log: IndexedLog
   private syncedPosition = 0
+  /** Every receipt file under one checkpoint begins with this. */
+  private first: { readonly root: Hash; readonly proved: ProvedLine } | undefined
 
   constructor(private readonly reader: LedgerReader) {
     this.log = new IndexedLog(reader)
@@ -46,10 +48,18 @@ export class Prover {
       }
       // A seal cannot lie under itself: the checkpoint is that event.
       const claim = asked.position === tree.size ? [] : [asked, ...this.supportOf(asked)]
-      const lines = [this.log.line(0), ...claim, ...this.admissionsOf(claim, checkpoint)]
-      return [...new Map(lines.map(({ position, line }) => [position, line]))]
-        .sort(([a], [b]) => a - b)
-        .map(([index, line]) => ({ index, line, path: this.pathOf(index, line, tree) }))
+      const lines = [...claim, ...this.admissionsOf(claim, checkpoint)].filter(({ position }) => position > 0)
+      const prove = ({ position, line }: StoredLine): ProvedLine => ({
+        index: position,
+        line,
+        path: this.pathOf(position, line, tree),
+      })
+      if (this.first?.root !== tree.root) this.first = { root: tree.root, proved: prove(this.log.line(0)) }
+      const distinct = [...new Map(lines.map((stored) => [stored.position, stored])).values()]
+      return [
+        { ...this.first.proved, path: [...this.first.proved.path] },
+        ...distinct.sort((a, b) => a.position - b.position).map(prove),
+      ]
     })
     return {
       checkpoint: formatCheckpoint(checkpoint),
