@@ -1,6 +1,6 @@
 import { AntelogError } from '../events/errors.ts'
 import type { Hash } from '../events/hash.ts'
-import { parseLine } from '../events/line.ts'
+import { type Event, parseLine } from '../events/line.ts'
 import type { Batch } from './batch.ts'
 import type { Chain } from './chain.ts'
 import type { Chunk } from './chunks.ts'
@@ -32,7 +32,8 @@ export class Copier {
     private readonly target: Store,
   ) {}
 
-  add(chain: Chain, { pieces, seal, blobs }: Batch, chunk: Chunk): void {
+  add(chain: Chain, batch: Batch, chunk: Chunk): void {
+    const { pieces, seal, blobs } = batch
     const { start, position } = pieces[0]!
     const bytes = chunk.bytes.subarray(start, pieces.at(-1)!.end)
     const offset = chunk.offset + start
@@ -41,12 +42,7 @@ export class Copier {
     if (beginsSegment) this.segmentOffset = offset
     if (beginsSegment || offset + bytes.length - this.cursor.offset > this.target.batchBytes)
       this.flush(chain)
-    const withdrawn = pieces
-      .filter(({ type }) => type === 'blob.withdrawn')
-      .map(
-        (piece) =>
-          (parseLine(chunk.bytes.toString('utf8', piece.start, piece.end)).data as { hash: Hash }).hash,
-      )
+    const withdrawn = withdrawnIn(batch, chunk)
     this.pending.push({
       position,
       offset,
@@ -127,6 +123,15 @@ export class Copier {
     const cause = `${name} holds another ledger, or one that has gone its own way at or after position ${position}`
     return new AntelogError('conflict', `${cause}. It was left as it is. Copy to a new place`)
   }
+}
+
+export function withdrawnIn({ pieces }: Batch, { bytes }: Chunk): Hash[] {
+  return pieces
+    .filter(({ type }) => type === 'blob.withdrawn')
+    .map(
+      ({ start, end }) =>
+        (parseLine(bytes.toString('utf8', start, end)) as Event<'blob.withdrawn'>).data.hash,
+    )
 }
 
 function findBlob(store: Store, hash: Hash): Buffer | undefined {

@@ -11,7 +11,7 @@ import {
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { sha256 } from '../events/hash.ts'
-import { blob, copy, verify } from '../index.ts'
+import { blob, copy, verify, withdrawBlob } from '../index.ts'
 import { blobPath } from '../ledger/stores/files.ts'
 import { antelog } from '../testing/command.ts'
 import { rawLines } from '../testing/events.ts'
@@ -111,6 +111,16 @@ describe('copy', () => {
     }
   })
 
+  it('leaves a withdrawn blob out, and removes it from an earlier copy', async () => {
+    const [ledger, earlier, later] = [threeRuns(), place(), place()]
+    await copy(earlier, { ledger })
+    await withdrawBlob(sha256(MODEL), { ledger, reason: 'private' })
+    for (const target of [earlier, later]) {
+      await copy(target, { ledger })
+      expect(filesOf(target)).toEqual(filesOf(ledger))
+    }
+  })
+
   it('says that it left a broken tail behind', async () => {
     const [ledger, target] = [threeRuns(), place()]
     edit(segmentOf(ledger), (text) => `${text}{"data":`)
@@ -178,6 +188,14 @@ describe('a damaged ledger', () => {
     const target = place()
     await expect(copy(target, { ledger })).rejects.toMatchObject({ code: 'rule-broken' })
     await copy(target, { ledger, salvage: true })
+    expect(await verify({ ledger: target })).toMatchObject({ status: 'intact', exploratoryRuns: 1 })
+  })
+
+  it('is salvaged only as far as no blob needs a withdrawal that lies behind the fault', async () => {
+    const [ledger, target] = [threeRuns(), place()]
+    await withdrawBlob(sha256(MODEL), { ledger, reason: 'private' })
+    DAMAGE[0]![1](ledger)
+    expect(await copy(target, { ledger, salvage: true })).toMatchObject({ unexcused: sha256(MODEL) })
     expect(await verify({ ledger: target })).toMatchObject({ status: 'intact', exploratoryRuns: 1 })
   })
 

@@ -1,11 +1,10 @@
 import { AntelogError, type ErrorReport } from '../events/errors.ts'
-import { parseLine } from '../events/line.ts'
+import type { Hash } from '../events/hash.ts'
 import { Copier } from '../ledger/copier.ts'
-import { formatCheckpoint } from '../ledger/note.ts'
-import { scanChunk } from '../ledger/scan.ts'
-import { type Cursor, START, type Store } from '../ledger/store.ts'
+import type { Cursor, Store } from '../ledger/store.ts'
 import { openStore, withStore } from '../ledger/stores/open.ts'
 import type { LedgerOption } from './checks.ts'
+import { planSalvage } from './salvage.ts'
 import { type VerifyOptions, verifyStore } from './verify.ts'
 
 export interface CopyOptions extends LedgerOption, Pick<VerifyOptions, 'workers' | 'onProgress'> {
@@ -26,9 +25,9 @@ export interface Copy {
   readonly fault: ErrorReport | undefined
   /** What the source holds past `events`, in the measure that its store keeps: a broken tail, or all from a fault on. */
   readonly leftBehind: { readonly bytes: number } | { readonly events: number } | undefined
+  /** A withdrawn blob that ended a salvage before the fault, since its withdrawal lies behind that. */
+  readonly unexcused: Hash | undefined
 }
-
-const FIRST_BATCH_BYTES = 64 * 1024
 
 /** Copies a ledger to a path or a URL, or goes on with an earlier copy. It verifies as it goes, and needs no key. */
 export function copy(destination: string | URL, options: CopyOptions = {}): Promise<Copy> {
@@ -53,18 +52,21 @@ async function copyStore(
   target: Store,
   { salvage, workers, onProgress }: CopyOptions,
 ): Promise<Copy> {
-  const known = salvage ? (await verifyStore(source, { workers, onProgress })).verification : undefined
-  // Some faults come to light only after their batch has passed.
-  const position = known?.fault?.place.position ?? Number.POSITIVE_INFINITY
-  const limit = known && position < known.events ? position : Number.POSITIVE_INFINITY
+  const checking = { workers, onProgress }
+  const known = salvage ? (await verifyStore(source, checking)).verification.fault : undefined
+  const {
+    source: readable = source,
+    limit = Infinity,
+    unexcused,
+  } = known ? await planSalvage(source, checking) : {}
 
   const copier = new Copier(source, target)
   const { verification, reader } = await verifyStore(
-    known?.fault ? withFirstCheckpoint(source) : source,
+    readable,
     { workers, onProgress: (progress) => onProgress?.({ ...progress, task: 'copying' }) },
     (chain, batch, chunk) => batch.seal!.size < limit && copier.add(chain, batch, chunk),
   )
-  const fault = known?.fault ?? verification.fault
+  const fault = known ?? verification.fault
   if (salvage || !fault) copier.finish(reader.chain)
   const { cursor, written } = copier
   if (fault && (!salvage || cursor.position === 0)) {
@@ -78,23 +80,20 @@ async function copyStore(
   }
   const { origin, tailBytes } = verification
   const leftBehind = fault ? restOf(source, cursor) : tailBytes > 0 ? { bytes: tailBytes } : undefined
-  return { from: source.name, to: target.name, origin, events: cursor.position, written, fault, leftBehind }
+  return {
+    from: source.name,
+    to: target.name,
+    origin,
+    events: cursor.position,
+    written,
+    fault,
+    leftBehind,
+    unexcused,
+  }
 }
 
 function restOf(source: Store, { position, offset }: Cursor): Copy['leftBehind'] {
   const end = source.end()
   if (end.position <= position || end.offset <= offset) return undefined
   return Number.isFinite(end.position) ? { events: end.position - position } : { bytes: end.offset - offset }
-}
-
-/** The same store as if its checkpoint had never advanced, since the checkpoint may be all that is damaged. */
-function withFirstCheckpoint(source: Store): Store {
-  const readCheckpoint = (): string | undefined => {
-    const bytes = source.read(START, FIRST_BATCH_BYTES)
-    const [first] = scanChunk({ ...START, bytes }, false)
-    if (!first?.seal || first.fault) return undefined
-    const { type, data } = parseLine(bytes.toString('utf8', 0, first.pieces[0]!.end))
-    return type === 'ledger.created' ? formatCheckpoint({ origin: data.origin, ...first.seal }) : undefined
-  }
-  return Object.assign(Object.create(source), { readCheckpoint })
 }

@@ -29,7 +29,7 @@ export function define(command: Command): void {
   })
 }
 
-function viewCopy({ from, to, origin, events, written, fault, leftBehind }: Copy): string[][] {
+function viewCopy({ from, to, origin, events, written, fault, leftBehind, unexcused }: Copy): string[][] {
   const earlier = written < events ? `, of which ${formatCount(events - written)} were there already` : ''
   const amount =
     leftBehind &&
@@ -45,6 +45,11 @@ function viewCopy({ from, to, origin, events, written, fault, leftBehind }: Copy
     fault
       ? [
           `The source is damaged: ${fault.message}`,
+          ...(unexcused
+            ? [
+                `The copy ends earlier still: it would lack the blob ${unexcused}, and the event that withdraws it.`,
+              ]
+            : []),
           `Left behind: ${left}. The source was not changed.`,
           `A checkpoint or a receipt from past position ${events - 1} will not match the copy.`,
         ]
