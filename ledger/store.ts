@@ -22,6 +22,8 @@ export interface Store {
   readonly cacheFolder: string | undefined
   /** The size that a writer keeps a batch under, unless one event is larger. */
   readonly batchBytes: number
+  /** Whether `append` finds out by itself that another writer has got in first. */
+  readonly detectsConflicts?: boolean
 
   exists(): boolean
   /** Makes the ledger whole or not at all. Does nothing if another writer has just made it. */

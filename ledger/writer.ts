@@ -26,6 +26,7 @@ export class LedgerWriter extends LedgerReader {
   private isCheckpointDue = false
   /** The offset up to which this writer knows the log to be durable. */
   private syncedOffset = 0
+  private seemsAlone = false
   private stopped: AntelogError | undefined
 
   private constructor(
@@ -61,11 +62,12 @@ export class LedgerWriter extends LedgerReader {
   /**
    * Writes one batch, and returns once it is durable. `compose` is called with the chain up to date,
    * and again if another writer gets in first. Nothing is written where it gives no events.
+   * With `mayLag`, a writer that seems to be alone saves a server's round trip, and first tries the chain as it is.
    */
-  commit(compose: (chain: Chain) => Content): void {
+  commit(compose: (chain: Chain) => Content, mayLag = false): void {
     this.exclusively(() => {
-      do this.catchUp()
-      while (!this.append(compose(this.chain)))
+      if (!(mayLag && this.seemsAlone && this.store.detectsConflicts)) this.catchUp()
+      while (!this.append(compose(this.chain))) this.catchUp()
       if (performance.now() - this.checkpointedMs >= CHECKPOINT_INTERVAL_MS) this.writeCheckpoint()
     })
     if (this.isCheckpointDue)
@@ -90,7 +92,7 @@ export class LedgerWriter extends LedgerReader {
         const firsts = new Map(batch.toReversed().map(({ stream, rev }) => [stream, rev]))
         for (const [stream, rev] of firsts) if (rev !== (streams.get(stream)?.length ?? 0)) lost.add(stream)
         return { drafts: batch.filter(({ stream }) => !lost.has(stream)) }
-      })
+      }, true)
       drafts.splice(0, batch.length)
     }
   }
@@ -133,7 +135,8 @@ export class LedgerWriter extends LedgerReader {
   /** Reads and syncs what other writers have added. */
   private catchUp(): void {
     const { store, chain } = this
-    if (store.read(chain.cursor, 1).length > 0) {
+    this.seemsAlone = store.read(chain.cursor, 1).length === 0
+    if (!this.seemsAlone) {
       for (const chunk of readChunks(store, chain.cursor))
         if (!acceptChunk(chain, chunk, scanChunk(chunk, false))) break
       checkLastSeal(chain)

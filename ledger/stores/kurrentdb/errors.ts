@@ -3,7 +3,6 @@ import type { DriverModule } from '../server/driver.ts'
 
 /** Reads and appends go through two clients, whose errors for a broken connection are many and often untyped. */
 export const explain: DriverModule['explain'] = (error) => {
-  const message = error.message.split('\n')[0] || error.constructor.name
   if (error instanceof AccessDeniedError)
     return {
       code: 'refused',
@@ -22,5 +21,13 @@ export const explain: DriverModule['explain'] = (error) => {
       message: "an append was too large. Set the server's MaxAppendSize to 1 MiB or more",
       isTransient: false,
     }
-  return { code: 'store-failed', message, isTransient: true }
+  // The native client does not say why it could not connect.
+  const unexplained =
+    'no connection was made (a server without TLS needs tls=false, and one with its own authority tlsCAFile=)'
+  const [message = ''] = error.message.split('\n')
+  return {
+    code: 'store-failed',
+    message: /^(UnavailableError)?$/.test(message) ? unexplained : message,
+    isTransient: true,
+  }
 }

@@ -51,6 +51,8 @@ export interface Proposed {
 /** The few calls that a ledger needs of KurrentDB's client, made safely. */
 export class Streams {
   readonly client: KurrentDBClient
+  /** Reads go through a native client, which would not decode the login in the connection string. */
+  private readonly reading: Pick<ReadStreamOptions, 'credentials'>
 
   constructor(
     address: Address,
@@ -69,6 +71,7 @@ export class Streams {
     const credentials = login && `${encodeURIComponent(user)}:${encodeURIComponent(password.join(':'))}@`
     if (login && !(user && password.join('')))
       throw wrongUrl('has a login that lacks its user or its password')
+    this.reading = login ? { credentials: { username: user, password: password.join(':') } } : {}
     try {
       this.client = KurrentDBClient.connectionString(
         `${scheme.replace('esdb', 'kurrentdb')}://${credentials}${place}?${query.join('&')}`,
@@ -89,7 +92,7 @@ export class Streams {
   async read<Metadata>(stream: string, options: ReadStreamOptions): Promise<Stored<Metadata>[] | undefined> {
     const events: Stored<Metadata>[] = []
     try {
-      for await (const { event } of this.client.readStream(stream, options)) {
+      for await (const { event } of this.client.readStream(stream, { ...options, ...this.reading })) {
         const { revision, created, data, metadata } = event!
         const bytes =
           data instanceof Uint8Array
@@ -116,7 +119,7 @@ export class Streams {
   /** A stream that was deleted for good has none left, and counts as truncated. */
   async metadata(stream: string): Promise<StreamMetadata> {
     try {
-      return (await this.client.getStreamMetadata(stream)).metadata ?? {}
+      return (await this.client.getStreamMetadata(stream, this.reading)).metadata ?? {}
     } catch (error) {
       if (error instanceof StreamDeletedError) return { truncateBefore: Number.POSITIVE_INFINITY }
       throw error

@@ -1,31 +1,17 @@
 import { EventEmitter, once } from 'node:events'
-import pg from 'pg'
+import type pg from 'pg'
 import type { Hash } from '../../../events/hash.ts'
 import { countLines } from '../../chunks.ts'
-import { damageAt } from '../../damage.ts'
 import { type Cursor, START } from '../../store.ts'
-import { type Address, knownOptions } from '../server/address.ts'
+import type { Address } from '../server/address.ts'
 import { type Attempt, type Driver, type Note, TURN_WAIT_MS } from '../server/driver.ts'
+import { Client } from './client.ts'
+import { LogReader, missingAt } from './log-reader.ts'
 import { SCHEMA } from './schema.ts'
-import { CHANNEL, STATEMENTS } from './statements.ts'
+import { CHANNEL } from './statements.ts'
 
 export { explain } from './errors.ts'
 
-const OPTIONS = [
-  'host',
-  'port',
-  'user',
-  'password',
-  'options',
-  'application_name',
-  'ssl',
-  'sslmode',
-  'sslcert',
-  'sslkey',
-  'sslrootcert',
-  'sslnegotiation',
-  'uselibpqcompat',
-]
 const PIECE_BYTES = 1024 * 1024
 const LOCK_NOT_AVAILABLE = '55P03'
 
@@ -41,32 +27,33 @@ export function createDriver(address: Address, onProgress: () => void): Driver {
 
 /** A batch is one row, and so one transaction. Its key is the byte at which it starts. */
 class PostgresDriver implements Driver {
-  private readonly client: pg.Client
+  private readonly client: Client
+  private readonly log: LogReader
   private readonly appends = new EventEmitter().setMaxListeners(0)
   private listening: Promise<unknown> | undefined
   private hasTurn = false
 
   constructor(
-    private readonly address: Address,
+    address: Address,
     private readonly onProgress: () => void,
   ) {
-    const { login, place } = address
-    const query = new URLSearchParams([...knownOptions(address, OPTIONS)])
-    const connectionString = `postgres://${login && `${login}@`}${place}${place.includes('/') ? '' : '/'}?${query}`
-    this.client = new pg.Client({ connectionString, fallback_application_name: 'antelog', keepAlive: true })
+    this.client = new Client(address)
+    this.log = new LogReader(this.client, address.ledger)
     // The next call meets a broken connection, so whoever waits is woken to make one.
-    this.client.on('error', () => this.appends.emit('append'))
-    this.client.on('notification', ({ payload }) => payload === address.ledger && this.appends.emit('append'))
+    this.client.pg.on('error', () => this.appends.emit('append'))
+    this.client.pg.on(
+      'notification',
+      ({ payload }) => payload === address.ledger && this.appends.emit('append'),
+    )
   }
 
   async open(): Promise<void> {
-    await this.client.connect()
+    await this.client.pg.connect()
     await this.client.query(SETTINGS)
   }
 
   async close(): Promise<void> {
-    this.client.end().catch(() => {})
-    this.client.connection.stream.destroy()
+    this.client.close()
   }
 
   async leave(): Promise<void> {
@@ -74,7 +61,7 @@ class PostgresDriver implements Driver {
   }
 
   async exists(): Promise<boolean> {
-    return (await this.hasTables()) && (await this.run('exists')).length > 0
+    return (await this.hasTables()) && (await this.client.run('exists')).length > 0
   }
 
   async create(firstBatch: Buffer, checkpoint: Note, { token }: Attempt): Promise<void> {
@@ -83,7 +70,7 @@ class PostgresDriver implements Driver {
     try {
       // Even with IF NOT EXISTS, making a schema needs a right that the owner of one may lack.
       const schemas = await client.query("SELECT FROM pg_catalog.pg_namespace WHERE nspname = 'antelog'")
-      if (schemas.rowCount === 0) await client.query('CREATE SCHEMA antelog')
+      if (schemas.length === 0) await client.query('CREATE SCHEMA antelog')
       if (!(await this.hasTables())) await client.query(SCHEMA)
       if (await this.insert(START, firstBatch, token)) await this.writeCheckpoint(checkpoint)
       await client.query('COMMIT')
@@ -94,38 +81,25 @@ class PostgresDriver implements Driver {
   }
 
   async end(): Promise<Cursor> {
-    const [last] = await this.run<{ end_position: string; end_byte: string }>('end')
+    const [last] = await this.client.run<{ end_position: string; end_byte: string }>('end')
     return last ? { position: Number(last.end_position), offset: Number(last.end_byte) } : START
   }
 
-  async read(from: Cursor, bytes: number): Promise<Buffer> {
-    const rows = await this.run<{ first_byte: string; bytes: Buffer }>(
-      'read',
-      from.offset,
-      from.offset + bytes,
-    )
-    const parts: Buffer[] = []
-    let offset = from.offset
-    for (const row of rows) {
-      if (Number(row.first_byte) !== offset) break
-      parts.push(row.bytes)
-      offset += row.bytes.length
-    }
-    if (parts.length === 0 && rows.length > 0) throw missingAt(from)
-    return Buffer.concat(parts)
+  read(from: Cursor, bytes: number): Promise<Buffer> {
+    return this.log.read(from, bytes)
   }
 
   async append(at: Cursor, batch: Buffer, { token, isRepeat }: Attempt): Promise<boolean> {
     // With the turn in hand, no earlier try is still at work on the server, and nobody is yielded to.
     const needsTurn = isRepeat && !this.hasTurn
-    if (needsTurn) await this.run('takeTurn')
+    if (needsTurn) await this.client.run('takeTurn')
     try {
       if (await this.insert(at, batch, token)) return true
-      const [there] = await this.run<{ token: string }>('tokenAt', at.offset)
+      const [there] = await this.client.run<{ token: string }>('tokenAt', at.offset)
       if (!there && (needsTurn || this.hasTurn)) throw missingAt(at)
       return there?.token === token
     } finally {
-      if (needsTurn) await this.run('endTurn')
+      if (needsTurn) await this.client.run('endTurn')
     }
   }
 
@@ -137,17 +111,17 @@ class PostgresDriver implements Driver {
   }
 
   async readCheckpoint(): Promise<string | undefined> {
-    return (await this.run<{ note: Buffer }>('readCheckpoint'))[0]?.note.toString()
+    return (await this.client.run<{ note: Buffer }>('readCheckpoint'))[0]?.note.toString()
   }
 
   async writeCheckpoint({ size, text }: Note): Promise<void> {
-    await this.run('writeCheckpoint', size, Buffer.from(text))
+    await this.client.run('writeCheckpoint', size, Buffer.from(text))
   }
 
   async readBlob(hash: Hash): Promise<Buffer | undefined> {
     const parts: Buffer[] = []
     for (;;) {
-      const [row] = await this.run<{ pieces: number; bytes: Buffer }>('readPiece', hash, parts.length)
+      const [row] = await this.client.run<{ pieces: number; bytes: Buffer }>('readPiece', hash, parts.length)
       if (!row) return undefined
       if (parts.push(row.bytes) >= row.pieces) return Buffer.concat(parts)
       this.onProgress()
@@ -156,22 +130,22 @@ class PostgresDriver implements Driver {
 
   async writeBlob(hash: Hash, bytes: Buffer): Promise<void> {
     const pieces = Math.max(1, Math.ceil(bytes.length / PIECE_BYTES))
-    const rows = pieces > 1 ? await this.run<{ piece: number }>('listPieces', hash) : []
+    const rows = pieces > 1 ? await this.client.run<{ piece: number }>('listPieces', hash) : []
     const present = new Set(rows.map(({ piece }) => piece))
     for (let piece = 0; piece < pieces; piece++) {
       const part = bytes.subarray(piece * PIECE_BYTES, (piece + 1) * PIECE_BYTES)
-      if (!present.has(piece)) await this.run('writePiece', hash, piece, pieces, part)
+      if (!present.has(piece)) await this.client.run('writePiece', hash, piece, pieces, part)
       this.onProgress()
     }
   }
 
   async removeBlob(hash: Hash): Promise<void> {
-    await this.run('removeBlob', hash)
+    await this.client.run('removeBlob', hash)
   }
 
   async takeTurn(): Promise<boolean> {
     try {
-      if (!this.hasTurn) await this.run('takeTurn')
+      if (!this.hasTurn) await this.client.run('takeTurn')
       this.hasTurn = true
     } catch (error) {
       if ((error as pg.DatabaseError).code !== LOCK_NOT_AVAILABLE) throw error
@@ -180,36 +154,30 @@ class PostgresDriver implements Driver {
   }
 
   async endTurn(): Promise<void> {
-    if (this.hasTurn) await this.run('endTurn')
+    if (this.hasTurn) await this.client.run('endTurn')
     this.hasTurn = false
   }
 
   async claim(stream: string): Promise<boolean> {
-    return (await this.run('claim', stream)).length > 0
+    return (await this.client.run('claim', stream)).length > 0
   }
 
   async release(stream: string): Promise<void> {
-    await this.run('release', stream)
+    await this.client.run('release', stream)
   }
 
   /** Asks the catalog's table itself, whose cache would be stale in a transaction that has waited for another. */
   private async hasTables(): Promise<boolean> {
-    const { rowCount } = await this.client.query(
+    const tables = await this.client.query(
       "SELECT FROM pg_catalog.pg_tables WHERE schemaname = 'antelog' AND tablename = 'batches'",
     )
-    return rowCount === 1
+    return tables.length > 0
   }
 
   private async insert({ position, offset }: Cursor, batch: Buffer, token: string): Promise<boolean> {
-    return (await this.run('append', offset, position, position + countLines(batch), token, batch)).length > 0
+    return (
+      (await this.client.run('append', offset, position, position + countLines(batch), token, batch)).length >
+      0
+    )
   }
-
-  private async run<Row extends object>(name: keyof typeof STATEMENTS, ...values: unknown[]): Promise<Row[]> {
-    const query = { name, text: STATEMENTS[name], values: [this.address.ledger, ...values] }
-    return (await this.client.query<Row>(query)).rows
-  }
-}
-
-function missingAt({ position }: Cursor): Error {
-  return damageAt(position, 'a batch is missing here from the table antelog.batches')
 }

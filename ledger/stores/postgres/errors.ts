@@ -22,8 +22,7 @@ export const explain: DriverModule['explain'] = (error) => {
       message: `${message}. Make it with createdb, or name another`,
       isTransient: false,
     }
-  const isTransient = isServers
-    ? TRANSIENT.test(code)
-    : 'syscall' in error || /^E(CONN|TIMEDOUT)/.test(code) || BROKEN.test(message)
+  if (isServers && TRANSIENT.test(code)) return { code: 'busy', message, isTransient: true }
+  const isTransient = 'syscall' in error || /^E(CONN|TIMEDOUT)/.test(code) || BROKEN.test(message)
   return { code: 'store-failed', message, isTransient }
 }

@@ -1,6 +1,5 @@
 // In each statement, $1 is the ledger's name.
 
-const LAST_START = 'SELECT max(first_byte) FROM antelog.batches WHERE ledger = $1'
 /** An advisory lock that is this ledger's alone: its turn, or with a stream's name, the claim of that run. */
 const lockOf = (name: string): string => `hashtextextended('antelog ' || $1 || ' ' || ${name}, 0)`
 const TURN = lockOf("''")
@@ -12,13 +11,6 @@ export const STATEMENTS = {
     SELECT FROM antelog.batches WHERE ledger = $1
     UNION ALL SELECT FROM antelog.checkpoints WHERE ledger = $1 LIMIT 1`,
   end: `SELECT end_position, end_byte FROM antelog.batches WHERE ledger = $1 ORDER BY first_byte DESC LIMIT 1`,
-  // The part of each batch that lies between the bytes $2 and $3.
-  read: `
-    SELECT greatest(first_byte, $2) AS first_byte,
-      substring(bytes FROM (greatest($2 - first_byte, 0) + 1)::integer FOR (least(end_byte, $3) - greatest(first_byte, $2))::integer) AS bytes
-    FROM antelog.batches
-    WHERE ledger = $1 AND first_byte >= coalesce((${LAST_START} AND first_byte <= $2), 0) AND first_byte < $3 AND end_byte > $2
-    ORDER BY batches.first_byte`,
   // It inserts only where a batch ends at the byte $2, none starts there, and no other writer has or awaits the turn.
   append: `
     WITH appended AS (

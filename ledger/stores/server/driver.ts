@@ -58,7 +58,7 @@ export interface Note {
 }
 
 export interface Failure extends ErrorReport {
-  /** Whether a new connection may do better. */
+  /** Whether a new connection may do better. With the code `busy`, the server itself said so. */
   readonly isTransient: boolean
 }
 

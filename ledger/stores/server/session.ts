@@ -43,6 +43,7 @@ export class Session {
         return asBuffer(reply.value) as Result<Name>
       }
       if (!reply.failure.isTransient) throw this.explain(reply.failure)
+      if (reply.failure.code === 'busy') setEnvironmentData(this.reachedMark, true)
       this.drop()
       failedMs ??= performance.now()
       const giveUpMs = getEnvironmentData(this.reachedMark) ? failedMs + retryMs : startedMs + FIRST_RETRY_MS
@@ -105,6 +106,6 @@ export class Session {
     const cause = redact(message).trim().replace(/\.$/, '')
     if (!isTransient) return new AntelogError(code, `cannot use ${name}: ${cause}`, place)
     const advice = 'Check the host and the port, and that the server is up. All that it acknowledged is safe'
-    return new AntelogError(code, `cannot reach ${name}: ${cause}. ${advice}`)
+    return new AntelogError('store-failed', `cannot reach ${name}: ${cause}. ${advice}`)
   }
 }

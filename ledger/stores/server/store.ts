@@ -19,6 +19,7 @@ export class ServerStore implements Store {
   readonly name: string
   readonly cacheFolder: string
   readonly batchBytes: number
+  readonly detectsConflicts = true
   private readonly session: Session
   private isExclusive = false
   private hasTurn = false
