@@ -9,7 +9,7 @@ export function describeLeftOut({ studies, runs, wholeRuns, sources }: ReportNot
     studies.held < studies.total && `the pages of ${lacking(studies, 'study', 'studies')}`,
     runs.held < runs.total && `the pages and events of ${lacking(runs, 'run')}`,
     wholeRuns < runs.held &&
-      `some or all events of ${counted(runs.held - wholeRuns, 'run')} whose charts it holds`,
+      `some or all events and candidates of ${counted(runs.held - wholeRuns, 'run')} whose charts it holds`,
     sources.held < sources.total && `the lists of events behind ${lacking(sources, 'figure')}`,
   ].filter((line) => line !== false)
 }

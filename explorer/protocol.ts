@@ -4,7 +4,7 @@ import type { EvidenceReport } from '../ledger/statements.ts'
 import type { Verification } from '../replayer/verify.ts'
 
 /** How many of each thing one answer holds. */
-export const PAGE_SIZES = { events: 500, runs: 600, charts: 12, candidates: 150, sources: 250 } as const
+export const PAGE_SIZES = { events: 500, runs: 600, charts: 24, candidates: 150, sources: 250 } as const
 
 export const TOKEN_HEADER = 'x-antelog-token'
 

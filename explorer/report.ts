@@ -117,12 +117,13 @@ class Contents {
     const run = this.queries.run(stream)
     yield [keyOf('run', [stream]), toJson(run)]
     yield* this.paged('charts', stream)
-    yield* this.paged('lineage', stream)
+
     const [first] = run.peers.filter(({ labels }) => labels.phase === run.labels.phase)
     if (first && first.stream !== stream) yield this.entry('diff', first.stream, stream)
   }
 
   private *events(stream: string): Generator<Entry> {
+    yield* this.paged('lineage', stream)
     for (let page = 0; page < countPages(this.reader.head(stream).length, PAGE_SIZES.events); page++)
       yield this.entry('events', stream, String(page))
   }

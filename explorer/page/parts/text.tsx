@@ -29,7 +29,7 @@ export function Section(props: {
   children: ComponentChildren
 }): JSX.Element {
   return (
-    <section aria-label={props.title}>
+    <section aria-label={props.title} tabIndex={-1}>
       <h2>{props.title}</h2>
       {props.note && <p class="note">{props.note}</p>}
       {props.children}

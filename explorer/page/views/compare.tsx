@@ -76,7 +76,9 @@ function Divergence({ diff }: { diff: Diff }): JSX.Element {
   // Runs of two arms differ in their labels at once. What matters is where they first act or are answered otherwise.
   const revOf = ({ a, b }: Change): number =>
     Math.min(...[a, b].map(({ event }) => parseEventName(event)?.rev ?? Infinity))
-  const exchanges = fields.filter(({ field }) => /^(commit|probe|receipt)\b/.test(field))
+  const exchanges = fields.filter(({ field }) =>
+    /^((commit|probe)\.action|receipt\.consequence)\b/.test(field),
+  )
   const [exchange] = exchanges.toSorted((one, other) => revOf(one) - revOf(other))
   return (
     <>

@@ -1,4 +1,3 @@
-import { Graph as Layout, layout } from '@dagrejs/dagre'
 import { select } from 'd3-selection'
 import { type D3ZoomEvent, zoom, zoomIdentity } from 'd3-zoom'
 import type { JSX } from 'preact'
@@ -7,6 +6,7 @@ import { parseEventName } from '../../../events/names.ts'
 import type { Candidate } from '../../../projections/lineage/family.ts'
 import type { LineageView as Lineage } from '../../queries/run.ts'
 import { hrefOf } from '../route.ts'
+import { layOut, type Place } from './lineage-layout.ts'
 
 export const TONES: Readonly<Record<Candidate['status'], string>> = {
   founder: 'first',
@@ -17,13 +17,8 @@ export const TONES: Readonly<Record<Candidate['status'], string>> = {
   'rolled back': 'doubt',
 }
 
-interface Place {
-  readonly x: number
-  readonly y: number
-}
-
 const RADIUS = 9
-const PADDING = 36
+const PADDING = 44
 const SCALES: [number, number] = [0.05, 4]
 const PAN_PIXELS = 60
 const PANS = new Map([
@@ -43,7 +38,7 @@ export function Graph({
   selected: string
 }): JSX.Element {
   const { items, rollbacks, incumbents } = lineage
-  const { places, width, height } = useMemo(() => layOut(items), [items])
+  const { places, column, width, height } = useMemo(() => layOut(items), [items])
   const candidates = new Map(items.map((candidate) => [candidate.id, candidate]))
   const svg = useRef<SVGSVGElement>(null)
   const sheet = useRef<SVGGElement>(null)
@@ -102,7 +97,7 @@ export function Graph({
               <path
                 key={parent + id}
                 class={`edge ${TONES[status]}`}
-                d={edgeOf(places.get(parent)!, places.get(id)!)}
+                d={edgeOf(places.get(parent)!, places.get(id)!, column)}
               />
             )),
           )}
@@ -115,7 +110,7 @@ export function Graph({
           })}
           {[...places].map(([id, place]) => {
             const { stream: name, rev } = parseEventName(id)!
-            const status = candidates.get(id)?.status
+            const { status, lineage: line } = candidates.get(id) ?? {}
             const label = `@${rev}${name === stream ? '' : ' of another run'}`
             return (
               <a
@@ -134,6 +129,11 @@ export function Graph({
                   <circle r={RADIUS} />
                   {status === 'rejected' && <path d="M-3.5 -3.5l7 7m0 -7l-7 7" />}
                   <text y={RADIUS + 15}>{label}</text>
+                  {status === 'founder' && incumbents.length > 1 && (
+                    <text class="lineage" x={-RADIUS - 8} y={4}>
+                      {line}
+                    </text>
+                  )}
                 </g>
               </a>
             )
@@ -161,32 +161,14 @@ export function Graph({
   )
 }
 
-function layOut(candidates: readonly Candidate[]): {
-  places: Map<string, Place>
-  width: number
-  height: number
-} {
-  const graph = new Layout().setGraph({ rankdir: 'LR', nodesep: 26, ranksep: 52 })
-  // The layout keeps nodes in plain objects, so it gets numbers and no recorded name.
-  const ids = [...new Set(candidates.flatMap(({ id, parents }) => [...parents, id]))]
-  const keys = new Map(ids.map((id, index) => [id, `${index}`]))
-  for (const key of keys.values()) graph.setNode(key, { width: 2 * RADIUS, height: 2 * RADIUS })
-  for (const { id, parents, status } of candidates)
-    for (const parent of parents)
-      graph.setEdge(keys.get(parent)!, keys.get(id)!, { weight: status === 'rejected' ? 1 : 4 })
-  layout(graph)
-  const { width = 1, height = 1 } = graph.graph()
-  return { places: new Map(ids.map((id) => [id, graph.node(keys.get(id)!)])), width, height }
-}
-
-function edgeOf(from: Place, to: Place): string {
-  const middle = (from.x + to.x) / 2
-  return `M${from.x} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${to.x} ${to.y}`
+function edgeOf(from: Place, to: Place, column: number): string {
+  const [turn, middle] = [to.x - column, to.x - column / 2]
+  return `M${from.x} ${from.y}H${turn}C${middle} ${from.y} ${middle} ${to.y} ${to.x} ${to.y}`
 }
 
 /** Over the top. A rollback that keeps the incumbent is a loop. */
 function arcOf(from: Place, to: Place): string {
-  const [rise, lean] = from === to ? [26, 12] : [24 + Math.abs(from.x - to.x) / 8, 0]
-  const top = Math.min(from.y, to.y) - RADIUS - rise
+  const [rise, lean] = from === to ? [26, 12] : [Math.min(60, 24 + Math.abs(from.x - to.x) / 8), 0]
+  const top = (from.y + to.y) / 2 - RADIUS - rise
   return `M${from.x + 4} ${from.y - RADIUS}C${from.x + lean} ${top} ${to.x - lean} ${top} ${to.x - 4} ${to.y - RADIUS - 1}`
 }

@@ -53,7 +53,7 @@ function Details({ candidate, lineage }: { candidate: Candidate; lineage: Lineag
   const { stream, rev } = parseEventName(id)!
   const rollbacks = lineage.rollbacks.filter(({ from, to }) => from === id || to === id)
   return (
-    <article class="candidate columns" aria-label="Chosen candidate" aria-live="polite">
+    <article class="chosen columns" aria-label="Chosen candidate" aria-live="polite">
       <div>
         <h3>
           Candidate @{rev} <span class={`mark ${TONES[status]}`}>{status}</span>

@@ -71,7 +71,7 @@ export function RunHeading({ run, view }: { run: Run; view: 'run' | 'lineage' })
       over={study ? ['Run of ', <StudyLink name={study} />] : 'Exploratory run'}
       title={shortName(stream)}
     >
-      <Facts of={[...Object.entries(labels), ['Status', status], ['Events', formatCount(events)]]} />
+      <Facts of={[...Object.entries(labels), ['status', status], ['events', formatCount(events)]]} />
       <nav class="tabs" aria-label="Views of this run">
         {tab('run', 'Run')}
         {Object.keys(incumbents).length > 0 && tab('lineage', 'Lineage')}
@@ -88,10 +88,10 @@ function Charts({ run, rev, page }: { run: Run; rev: number; page: number }): JS
       {({ items, pages }) => {
         const drawn = items.filter(({ count }) => count > 1)
         const single = items.flatMap(({ metric, count, points }) =>
-          count === 1 ? [[metric, points[0]!] as const] : [],
+          count === 1 && !Object.hasOwn(run.metrics, metric) ? [[metric, points[0]!] as const] : [],
         )
         return (
-          items.length > 0 && (
+          (drawn.length + single.length > 0 || pages > 1) && (
             <Section title="Metrics" note={drawn.length > 0 && 'Drag across a chart to zoom in.'}>
               {single.length > 0 && (
                 <Facts

@@ -86,10 +86,9 @@ function Cases(props: {
   return (
     <details class="cases">
       <summary>
-        Its comparison holds in {formatCount(held)} of {formatCount(total)} cases
+        Holds in {formatCount(held)} of {formatCount(total)} cases: <code>{test}</code>
       </summary>
       <Table
-        caption={written}
         head={['Case', 'Result', 'Left', 'Right']}
         firstNumeric={2}
         rows={examples.map(({ group: { run: _, ...group }, holds }, at) => [

@@ -20,6 +20,8 @@ import { Claims } from './study-claims.tsx'
 import { FrozenPlan, PlannedRuns } from './study-plan.tsx'
 import { Budgets, Matrix, Tables } from './study-tables.tsx'
 
+const PARTS = ['Tables', 'Budgets', 'Runs', 'Frozen plan', 'Evidence']
+
 export function StudyView({ name = '', metric, page }: Params): JSX.Element {
   return (
     <Loaded asked={useAnswer('study', name)}>
@@ -91,8 +93,21 @@ function Summary({ study }: { study: Study }): JSX.Element {
           ],
         ]}
       />
+      <nav class="tabs" aria-label="Parts of this study">
+        {PARTS.map((part) => (
+          <button key={part} type="button" class="quiet" onClick={() => jumpTo(part)}>
+            {part}
+          </button>
+        ))}
+      </nav>
     </Heading>
   )
+}
+
+function jumpTo(part: string): void {
+  const section = document.querySelector<HTMLElement>(`section[aria-label="${part}"]`)
+  section?.scrollIntoView()
+  section?.focus()
 }
 
 function Versions({ study }: { study: Study }): JSX.Element {

@@ -50,13 +50,13 @@ export function openGlasshouse(canvas: HTMLCanvasElement): Glasshouse | null {
   const scene = new Scene().add(new HemisphereLight('#ffffff', '#8d8672', 1.7))
   const parts = [addSky, addHouse, addBed, addPipe].map((add) => add(scene))
   const camera = new PerspectiveCamera(28, 1)
-  camera.position.set(6.2, 4.2, 7.6)
+  camera.position.set(6, 3.3, 8)
   const controls = Object.assign(new OrbitControls(camera, canvas), {
     enableZoom: false,
     enablePan: false,
     maxPolarAngle: 1.5,
   })
-  controls.target.set(0, 1.05, 0)
+  controls.target.set(0, 0.92, 0)
   controls.update()
   const draw = (): void => renderer.render(scene, camera)
   controls.addEventListener('change', draw)
@@ -103,7 +103,7 @@ function addSky(scene: Scene): Part {
   const light = new DirectionalLight('#fff3dc')
   light.position.set(-2, 6, 4)
   scene.add(light)
-  const sun = solid(scene, new SphereGeometry(0.3), '#000000', [-2.9, 2.7, 1.4])
+  const sun = solid(scene, new SphereGeometry(0.3), '#000000', [-2.6, 2.5, 1.9])
   sun.material.emissive.set('#f0b548')
   const drop = new BoxGeometry(0.014, 0.22, 0.014)
   const drops = Array.from({ length: RAINDROPS }, (_, index) => {
@@ -143,7 +143,7 @@ function addHouse(scene: Scene): Part {
     new BoxGeometry(length - 0.2, 0.02, 2 * halfWidth - 0.2),
     '#2c4038',
     [0, eaves + 0.05, 0],
-    0.6,
+    0.45,
   )
   return ({ shade }) => {
     cloth.visible = shade > 0

@@ -84,13 +84,13 @@ function Branch({ run, index, ticks, isOwn }: BranchProps & { run: RunView }): J
     <div class="branch" aria-current={isOwn}>
       <p>
         <a href={hrefOf('run', { name: run.stream, at: run.worlds[index]!.rev })}>{run.labels.arm}</a>
-        {score !== undefined && <span class="note">{formatNumber(score)}% viable</span>}
       </p>
       <Loaded asked={asked}>
         {(scene) =>
           scene.hidden.habitat && <Tick scene={scene} opening={scene.hidden.habitat} ticks={ticks} />
         }
       </Loaded>
+      {score !== undefined && <p class="note">{formatNumber(score)}% viable in the end</p>}
     </div>
   )
 }

@@ -1,0 +1,103 @@
+// The two commands and the server's guards, with no browser.
+import { existsSync, readFileSync } from 'node:fs'
+import { get } from 'node:http'
+import { join } from 'node:path'
+import { beforeAll, expect, test } from 'vitest'
+import { antelog } from '../testing/command.ts'
+import { scratch } from '../testing/scratch.ts'
+import { eventually, type Server, serve } from './testing/browser.ts'
+import { logFile, newLedger, recordRun, tamper } from './testing/ledgers.ts'
+
+let ledger: string
+let server: Server
+
+const ask = async (path: string, { origin } = server) => (await fetch(`${origin}/api/${path}`)).json()
+
+function statusWith(headers: Record<string, string>, path = '/api/studies'): Promise<number | undefined> {
+  return new Promise((resolve, reject) =>
+    get(server.origin + path, { headers }, (response) => resolve(response.resume().statusCode)).on(
+      'error',
+      reject,
+    ),
+  )
+}
+
+beforeAll(async () => {
+  ledger = await recordRun('big', (run) => {
+    for (let index = 0; index < 5; index++) run.output(`text${index}`, 'x'.repeat(900_000))
+    let parent = run.candidate(0)
+    for (let index = 1; index < 400; index++) parent = run.candidate(index, { parents: [parent] })
+  })
+  server = await serve(ledger)
+})
+
+test.each([
+  [{}, 200],
+  [{ host: 'localhost:1234', origin: 'http://localhost:1234' }, 200],
+  [{ host: 'rebound.example' }, 403],
+  [{ host: '127.0.0.1.rebound.example' }, 403],
+  [{ origin: 'https://other.example' }, 403],
+  [{ origin: 'null' }, 403],
+  [{ 'sec-fetch-site': 'cross-site' }, 403],
+])('a request with the headers %j gets %i', async (headers, status) =>
+  expect(await statusWith(headers)).toBe(status),
+)
+
+test('it listens on loopback, and a taken port is a clear error', async () => {
+  const { hostname, port } = new URL(server.url)
+  expect(hostname).toBe('127.0.0.1')
+  const { status, stderr } = await antelog(['ui', ledger, '--port', port])
+  expect([status, stderr]).toEqual([2, expect.stringContaining('Choose another with --port')])
+})
+
+test.each([
+  ['constructor', 'not-found'],
+  ['run', 'not-found'],
+  ['run?a=run/absent', 'not-found'],
+  ['run?a=ledger', 'bad-input'],
+  ['events?a=run/big&a=-1', 'bad-input'],
+  ['study?a=big', 'not-found'],
+])('the query %s is refused as %s', async (path, code) => expect((await ask(path)).code).toBe(code))
+
+test('answers are bounded, however large the events or long the lineage', async () => {
+  const rows = await ask('events?a=run/big&a=0')
+  expect(rows.filter(({ cutFrom }) => cutFrom).map(({ rev }) => rev)).toEqual([3, 4, 5])
+  expect(JSON.stringify(rows).length).toBeLessThan(2_100_000)
+  const last = await ask('lineage?a=run/big&a=2')
+  expect([last.total, last.pages, last.items.length, last.starts]).toEqual([400, 3, 100, [6, 156, 306]])
+})
+
+test("neither command changes the log or runs the ledger's code", async () => {
+  const folder = scratch()
+  const sign = join(folder, 'ran')
+  const source = `import { writeFileSync } from 'node:fs'
+    import { defineStudy } from 'antelog'
+    if (process.env.SIGN) writeFileSync(process.env.SIGN, '')
+    export default defineStudy({ name: 'own', world: 'own', arms: ['a'], seeds: [1], run(run) { run.metric({ score: 1 }) } })`
+  const own = newLedger()
+  await antelog(['run', join(scratch({ 'own.ts': source }), 'own.ts'), '--ledger', own])
+  const before = readFileSync(logFile(own), 'utf8')
+  process.env.SIGN = sign
+  const served = await serve(own)
+  await eventually(async () => (await ask('status', served)).check?.status).toBe('intact')
+  expect((await ask('study?a=own', served)).runs.completed).toBe(1)
+  expect((await antelog(['report', own, '-o', join(folder, 'report.html')])).status).toBe(0)
+  expect([existsSync(sign), readFileSync(logFile(own), 'utf8')]).toEqual([false, before])
+  await antelog(['replay', '--ledger', own])
+  expect(existsSync(sign)).toBe(true)
+  delete process.env.SIGN
+})
+
+test('no report is written of a damaged ledger, or over a file that is no page', async () => {
+  const damaged = await recordRun('once', (run) => run.metric({ score: 111 }))
+  const folder = scratch({ 'study.ts': 'kept' })
+  const reportTo = async (name: string) =>
+    (await antelog(['report', damaged, '-o', join(folder, name)])).status
+  expect([await reportTo('study.ts'), await reportTo('absent/report.html')]).toEqual([2, 2])
+  tamper(damaged, '"score":111', '"score":999')
+  expect(await reportTo('report.html')).toBe(1)
+  expect([readFileSync(join(folder, 'study.ts'), 'utf8'), existsSync(join(folder, 'report.html'))]).toEqual([
+    'kept',
+    false,
+  ])
+})
