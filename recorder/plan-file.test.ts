@@ -51,6 +51,7 @@ test.each([
 test.each([
   [Buffer.from(`\ufeff${PLAN}`, 'utf16le'), 'not UTF-8'],
   ['', 'expected a plan'],
+  [PLAN.replace('name: ', 'name:\u00a0'), 'name:<no-break space>trial'],
   [`${PLAN}name: again\n`, 'unique at line 11'],
   [`${PLAN}budget:\n\tactions: 3\n`, 'Tabs'],
   [`${PLAN}budgte: 3\n`, 'budgte'],

@@ -65,7 +65,12 @@ async function parsePlan(file: string): Promise<Readonly<Record<string, unknown>
   const { default: yaml } = await import('yaml')
   const document = yaml.parseDocument(text, { intAsBigInt: true, merge: true, logLevel: 'silent' })
   const [fault] = [...document.errors, ...document.warnings]
-  if (fault) throw refusal(fault.message.split('\n')[0]!.replace(/:$/, ''))
+  if (fault) {
+    const line = text.split('\n')[(fault.linePos?.[0].line ?? 1) - 1] ?? ''
+    // A no-break space looks like a space, and is no space to YAML.
+    const shown = preview(line.replaceAll('\u00a0', '<no-break space>'))
+    throw refusal(`${fault.message.split('\n')[0]} ${shown}`)
+  }
   yaml.visit(document, {
     Scalar(_key, node) {
       if (typeof node.value === 'bigint' && Number.isSafeInteger(Number(node.value)))

@@ -90,9 +90,8 @@ def measure(client: mlflow.MlflowClient) -> dict[str, float]:
 
 
 def report(rounds: Sequence[dict[str, float]]) -> None:
-    print(
-        f"MLflow {mlflow.__version__}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}, {len(rounds)} rounds"
-    )
+    machine = f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}"
+    print(f"MLflow {mlflow.__version__}, {machine}, {len(rounds)} rounds")
     print(f"{'':44}{'median':>12}{'least':>12}{'most':>12}")
     for name in rounds[0]:
         values = [figures[name] for figures in rounds]

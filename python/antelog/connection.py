@@ -35,7 +35,7 @@ class Connection:
         self._lines = 0
         self._arrival = threading.Condition()
         self._replies: dict[int, Any] = {}
-        self._is_reading = False
+        self._reading_thread: int | None = None
         self._failure: AntelogError | None = None
 
     def send(self, fields: str, wants_reply: bool = False) -> int:
@@ -57,6 +57,10 @@ class Connection:
         raise self._await(0)
 
     def call(self, fields: str) -> Any:
+        if self._reading_thread == threading.get_ident():
+            raise AntelogError(
+                "busy", "a signal handler cannot wait for the recorder here. Raise from it instead"
+            )
         reply = self._await(self.send(fields, wants_reply=True))
         if "error" in reply:
             raise refusal_of(reply["error"])
@@ -73,7 +77,9 @@ class Connection:
 
     def close(self) -> None:
         with contextlib.suppress(OSError):
-            self._socket.shutdown(socket.SHUT_WR)
+            self._socket.shutdown(socket.SHUT_RDWR)
+        self._failure = AntelogError("closed", "this process is exiting, and has left its recorder")
+        self._socket.close()
 
     def disown(self) -> None:
         """In a forked child. Its parent goes on using the socket, and may have held a lock at the fork."""
@@ -84,18 +90,18 @@ class Connection:
         """Whichever thread comes first reads for all, since replies come in any order."""
         while True:
             with self._arrival:
-                while self._is_reading and number not in self._replies:
+                while self._reading_thread is not None and number not in self._replies:
                     self._arrival.wait()
                 if number in self._replies:
                     return self._replies.pop(number)
                 if self._failure:
                     raise self._failure.with_traceback(None)
-                self._is_reading = True
+                self._reading_thread = threading.get_ident()
             try:
                 self._read()
             finally:
                 with self._arrival:
-                    self._is_reading = False
+                    self._reading_thread = None
                     self._arrival.notify_all()
 
     def _read(self) -> None:

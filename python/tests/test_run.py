@@ -1,6 +1,7 @@
 import concurrent.futures
 import multiprocessing
 import os
+import signal
 import time
 
 import pytest
@@ -136,6 +137,25 @@ def test_case_5_a_dead_recorder_is_an_error_and_no_action_is_carried_out(ledger,
     with antelog.run("doomed", ledger=tmp_path / "other") as again:
         assert again.stream == "run/doomed.2"
     assert ledger.command("verify", str(tmp_path / "other"))["unfinishedRuns"] == 1
+
+
+def test_a_signal_handler_that_would_deadlock_gets_an_error(ledger, tmp_path):
+    run = antelog.run("handled", ledger=tmp_path / "other")
+    process, _ = recorder._recorders[str(tmp_path / "other"), os.getcwd()]
+    codes = []
+
+    def handle(*_):
+        try:
+            run.flush()
+        except antelog.AntelogError as error:
+            codes.append(error.code)
+        process.send_signal(signal.SIGCONT)
+
+    signal.signal(signal.SIGALRM, handle)
+    process.send_signal(signal.SIGSTOP)
+    signal.setitimer(signal.ITIMER_REAL, 1)
+    run.flush()
+    assert codes == ["busy"]
 
 
 def test_a_missing_recorder_says_how_to_install_it(ledger, monkeypatch, tmp_path):

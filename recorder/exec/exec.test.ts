@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { once } from 'node:events'
-import { existsSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { existsSync, renameSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { COMMAND, LIBRARY, start } from '../../testing/command.ts'
@@ -131,12 +131,18 @@ test('a replay compares declared outputs, and changes neither the ledger nor any
   expect(lab.read('out.txt')).toBe('second')
 })
 
-test('a replay refuses to write over a file outside the project that an argument names', async () => {
+test('a replay refuses to write over a named file outside the project, or to copy a huge project', async () => {
   const [lab, target] = [project(), join(scratch(), 'model.bin')]
   await lab.call(['exec', '--name', 'job', '--', 'touch', target])
   expect(await lab.call(['replay', 'job'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining(target),
+  })
+  renameSync(target, join(lab.cwd, 'sparse'))
+  truncateSync(join(lab.cwd, 'sparse'), 3 * 1024 ** 3)
+  expect(await lab.call(['replay', 'job'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Pass --in-place'),
   })
 })
 

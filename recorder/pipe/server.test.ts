@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { statSync } from 'node:fs'
+import { readFileSync, statSync } from 'node:fs'
 import { connect } from 'node:net'
 import { dirname } from 'node:path'
 import { afterAll, beforeAll, expect, test } from 'vitest'
@@ -58,6 +58,14 @@ test('any spelling of JSON gives the canonical line, and case 2: a long integer 
     { $blob: 'ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad' },
     { $digest: 'd3626ac30a87e6f7a6428233b3c68299976865fa5508e4267c5415c76af7a772' },
   ])
+})
+
+test('the exchange in the docs is what happens', async () => {
+  const docs = readFileSync(new URL('../../docs/protocol.md', import.meta.url), 'utf8')
+  const exchanges = [...docs.matchAll(/((?:^> .*\n)+)< (.*)/gm)]
+  expect(exchanges).toHaveLength(4)
+  for (const [, sent, reply] of exchanges)
+    expect(await send(sent!.replace(/^> /gm, ''))).toEqual([JSON.parse(reply!.replace('…', lab.ledger))])
 })
 
 test('an act is answered by a receipt, from any connection', async () => {
