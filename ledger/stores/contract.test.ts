@@ -116,7 +116,9 @@ function everyStore(fresh: () => string): void {
     release()
     expect(other.claim('run/a')).toBeDefined()
   })
+}
 
+function manyProcesses(fresh: () => string): void {
   it('takes every event of three racing processes once, and what an exiting one has left', async () => {
     const ledger = fresh()
     const source = `
@@ -159,13 +161,19 @@ function everyStore(fresh: () => string): void {
   })
 }
 
-describe('files', () => everyStore(() => join(scratch(), '.antelog')))
+describe('files', () => {
+  const fresh = () => join(scratch(), '.antelog')
+  everyStore(fresh)
+  manyProcesses(fresh)
+})
 
 for (const kind of [POSTGRES, DOUBLE, PLAIN_DOUBLE, KURRENTDB]) {
   describe.skipIf(kind.isSkipped)(kind.title, () => {
     const server = useServer(kind)
     const { fresh } = server
     everyStore(fresh)
+    // The two doubles differ only in how one append travels.
+    if (kind !== PLAIN_DOUBLE) manyProcesses(fresh)
 
     it('refuses the second append at one place, even of the very same bytes', () => {
       const location = fresh()
@@ -242,6 +250,8 @@ for (const kind of [POSTGRES, DOUBLE, PLAIN_DOUBLE, KURRENTDB]) {
           await proxy.tell({ fault: 'down', forMs: 700 })
           writeRun(writer, 'after')
           expect(eventsOf(ledger).map(({ stream }) => stream)).toContain('run/after')
+          // By then the lease of the broken connection has run out.
+          if (kind === DOUBLE || kind === KURRENTDB) await setTimeout(11_000)
           expect(storeAt(ledger).claim('run/held')).toBeUndefined()
         })
 

@@ -147,8 +147,9 @@ class KurrentDriver implements Driver {
     return this.leases.giveUp(TURN)
   }
 
-  async claim(stream: string): Promise<boolean> {
+  async claim(stream: string, isRenewal = false): Promise<boolean> {
     const { leases } = this
+    if (isRenewal) return leases.ask(stream).then(() => true)
     if (!leases.isFirst(stream)) await leases.look()
     if (leases.isFirst(stream)) await leases.ask(stream)
     if (!leases.isFirst(stream)) await leases.giveUp(stream)

@@ -47,7 +47,8 @@ export interface Driver {
   /** Queues for the sole right to append, first come, first served. False if it does not come in `TURN_WAIT_MS`. */
   takeTurn(): Promise<boolean>
   endTurn(): Promise<void>
-  claim(stream: string): Promise<boolean>
+  /** With `isRenewal`, the connection that this one replaces had the claim, and may still seem to. */
+  claim(stream: string, isRenewal?: boolean): Promise<boolean>
   release(stream: string): Promise<void>
 }
 

@@ -86,7 +86,7 @@ export class Session {
     if ('value' in reply) reply = connection.call('open', [], address.timeoutMs)
     // Where another process has claimed a run meanwhile, the first of the two to write keeps it.
     for (const stream of this.claims)
-      if ('value' in reply) reply = connection.call('claim', [stream], address.timeoutMs)
+      if ('value' in reply) reply = connection.call('claim', [stream, true], address.timeoutMs)
     if ('failure' in reply) {
       connection.close()
       return reply
