@@ -78,7 +78,7 @@ function viewMetrics(table: MetricsTable): string[][] {
   const unsettled = table.unsettled.map(({ run, status }) => `${run}: ${status}`)
   return [
     viewTable(table),
-    section('Counted, though they did not end well', firstOf(unsettled, 6)),
+    section('Failed or unfinished, and counted with what they have', firstOf(unsettled, 6)),
     viewSources(table.rows.flatMap(({ events }) => events.flat())),
   ]
 }

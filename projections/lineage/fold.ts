@@ -32,7 +32,7 @@ export interface LineageState extends PackedRun {
 }
 
 const LINEAGE_TYPES = ['candidate', 'promotion', 'rejection', 'rollback']
-const PAGE_ENTRIES = 1024
+const PAGE_ENTRIES = 256
 /** Evidence is nearly always recent, and is then taken from memory. */
 const RECENT_EVENTS = 1024
 const MOST_OLDER_EVENTS = 128 * RECENT_EVENTS
