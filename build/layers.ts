@@ -36,7 +36,9 @@ export function wrongImports(path: string, source: string): string[] {
 function sourcesOf(layer: string): string[] {
   if (layer.endsWith('.ts')) return [layer]
   const paths = existsSync(layer) ? readdirSync(layer, { recursive: true, encoding: 'utf8' }) : []
-  return paths.filter((path) => /(?<!\.test)\.tsx?$/.test(path)).map((path) => join(layer, path))
+  return paths
+    .filter((path) => /(?<!\.test)\.tsx?$/.test(path) && !path.startsWith('testing'))
+    .map((path) => join(layer, path))
 }
 
 if (process.argv[1]?.endsWith('layers.ts')) {

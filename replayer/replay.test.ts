@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { audit, freeze, replay } from '../index.ts'
@@ -191,21 +191,23 @@ test('an audit of a study that lacks runs exits 3', async () => {
 
 test("a stranger's code runs only with --allow-code", async () => {
   const marker = join(scratch(), 'ran')
-  const { ledger } = await recordTrial(
+  const { ledger, file } = await recordTrial(
     '',
     '',
     `import { writeFileSync } from 'node:fs'; if (process.env.MODE === 'stranger') writeFileSync(${JSON.stringify(marker)}, '')`,
   )
+  writeFileSync(file, readFileSync(file, 'utf8').replace("'trial'", "'unrun'"))
+  await freeze(file, { ledger })
   const keyFile = join(scratch(), 'key.pem')
   const asStranger = (...args) =>
     antelog([...args, '--ledger', ledger], { env: { ANTELOG_KEY_FILE: keyFile, MODE: 'stranger' } })
-  for (const args of [['replay'], ['replay', '--blind'], ['audit'], ['run', 'trial']]) {
+  for (const args of [['replay'], ['replay', '--blind'], ['audit'], ['run', 'unrun']]) {
     const { status, stdout, stderr } = await asStranger(...args)
     expect([status, stdout + stderr]).toEqual([2, expect.stringContaining('--allow-code')])
   }
-  for (const args of [['verify'], ['show', 'trial'], ['ls']])
+  for (const args of [['verify'], ['show', 'trial'], ['ls'], ['run', 'trial']])
     expect((await asStranger(...args)).status).toBe(0)
   expect([existsSync(marker), existsSync(keyFile)]).toEqual([false, false])
-  expect((await asStranger('audit', '--allow-code')).status).toBe(0)
+  expect((await asStranger('replay', 'trial', '--allow-code')).status).toBe(0)
   expect(existsSync(marker)).toBe(true)
 })
