@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs'
 import type { Command } from 'commander'
-import { LedgerReader } from '../ledger/reader.ts'
 import { withStore } from '../ledger/stores/open.ts'
 import { CachedReader } from '../projections/cache/reader.ts'
 import type { CommonOptions } from './options.ts'
@@ -22,8 +21,8 @@ export function withReader<Result>(
   query: (reader: CachedReader) => Result | Promise<Result>,
 ): Promise<Result> {
   return withStore(ledger, async (store) => {
-    const reader = LedgerReader.open(store)
-    if (asOf === undefined) return query(CachedReader.over(reader))
+    const reader = await CachedReader.read(store)
+    if (asOf === undefined) return query(reader)
     const [{ readerAsOf }, { readNote }] = await Promise.all([
       import('../projections/as-of.ts'),
       import('./trust-options.ts'),

@@ -241,6 +241,19 @@ describe('the cache', () => {
     }
   })
 
+  it('is rebuilt on several threads for a long log, which finds the same chain and the same damage', async () => {
+    const path = await recorded((run) => {
+      for (let step = 0; step < 2000; step++) run.metric({ step, padding: 'x'.repeat(10_000) })
+    })
+    const before = await ask(path, (reading) => [reading.list(), reading.run('r')])
+    rmSync(join(path, 'cache'), { recursive: true })
+    expect(await ask(path, (reading) => [reading.list(), reading.run('r')])).toEqual(before)
+    rmSync(join(path, 'cache'), { recursive: true })
+    const log = join(path, 'log/000000000000.jsonl')
+    writeFileSync(log, readFileSync(log, 'utf8').replace('"step":1500', '"step":1501'))
+    await expect(ask(path, () => {})).rejects.toMatchObject({ code: 'damaged' })
+  })
+
   it('is done without where it cannot be written', async () => {
     const path = await recorded((run) => grow(run, 1000))
     const right = await ask(path, brief)

@@ -4,7 +4,6 @@ import { AntelogError } from '../events/errors.ts'
 import type { EventName } from '../events/names.ts'
 import type { Plan } from '../events/plan.ts'
 import type { EventType } from '../events/types.ts'
-import { LedgerReader } from '../ledger/reader.ts'
 import { openExistingStore } from '../ledger/stores/open.ts'
 import { type Moment, readerAsOf } from './as-of.ts'
 import { type BudgetQuery, type Budgets, readBudgets } from './budgets.ts'
@@ -29,7 +28,7 @@ import { readPlan, readStudy } from './study.ts'
 export async function readLedger(location?: string | URL): Promise<Reading> {
   const store = openExistingStore(location)
   try {
-    return new Reading(CachedReader.over(LedgerReader.open(store)))
+    return new Reading(await CachedReader.read(store))
   } catch (error) {
     store.close()
     throw error

@@ -3,11 +3,11 @@ import type { Hash } from '../events/hash.ts'
 import type { Verdict } from '../events/types.ts'
 import type { Batch } from '../ledger/batch.ts'
 import { type Chain, emptyChain } from '../ledger/chain.ts'
-import { type Chunk, readChunks } from '../ledger/chunks.ts'
+import type { Chunk } from '../ledger/chunks.ts'
 import { LedgerReader, type StoredEvent } from '../ledger/reader.ts'
-import { scanInParallel } from '../ledger/scan-pool.ts'
 import { START, type Store } from '../ledger/store.ts'
 import { Walk } from '../ledger/walk.ts'
+import { walkAhead } from '../ledger/walk-ahead.ts'
 import { defaultWorkers } from '../recorder/pool.ts'
 import type { Progress } from '../recorder/record-study.ts'
 import type { Outside, TrustOptions } from './anchors.ts'
@@ -97,7 +97,7 @@ export async function verifyStore(
       whole.seals++
     }
     const walk = new Walk(store, reader.chain, { deep: true, patienceMs: PATIENCE_MS, visit })
-    await walkAhead(store, walk, options)
+    await walkIfLong(store, walk, options)
     tail = walk.finish()
     if (tail) blobs.checkSealedBefore(reader.chain.cursor)
   } catch (error) {
@@ -137,31 +137,18 @@ export async function verifyStore(
   return { verification, reader, studies: rules.studies }
 }
 
-/** Takes the walk as far as other threads can. Whatever stops them, `finish` meets again and names. */
-async function walkAhead(
+async function walkIfLong(
   store: Store,
   walk: Walk,
   { workers = defaultWorkers(), onProgress }: VerifyOptions,
 ): Promise<void> {
   const { end } = walk
   if (workers < 2 || end.offset < PARALLEL_FROM_BYTES) return
-  for await (const [chunk, batches] of scanInParallel(
-    untilUnreadable(readChunks(store, START, end)),
-    workers,
-    true,
-  )) {
-    if (!walk.accept(chunk, batches)) return
+  const onChunk = (chunk: Chunk): void => {
     const done = Math.max((chunk.offset + chunk.bytes.length) / end.offset, chunk.position / end.position)
     onProgress?.({ task: 'verifying', done: Math.min(100, Math.floor(100 * done)), total: 100 })
   }
-}
-
-function* untilUnreadable(chunks: Iterable<Chunk>): Generator<Chunk> {
-  try {
-    yield* chunks
-  } catch {
-    // A fault in an earlier chunk, still being scanned, must be reported first.
-  }
+  await walkAhead(store, walk, START, { threads: workers, deep: true, onChunk })
 }
 
 function summarize({ study, finished, answers }: CheckedStudy, referees: RefereeChecker): VerifiedStudy {
