@@ -1,26 +1,32 @@
 import { Worker } from 'node:worker_threads'
 import { reportError } from '../events/errors.ts'
+import type { VerifyOptions } from '../replayer/verify.ts'
 import type { Check } from './protocol.ts'
+
+export type Trust = Pick<VerifyOptions, 'checkpoints' | 'referee'>
 
 /** After a check, the next waits this many times as long as it took, so that a recording keeps its cores. */
 const REST_FACTOR = 4
+/** The first screen is drawn before the first check starts. */
+const FIRST_REST_MS = 800
 
 /** Verifies a ledger in the background, and again once it has grown. */
 export class Checker {
   latest: Check | undefined
   private worker: Worker | undefined
   private checkedEvents = -1
-  private restUntilMs = 0
+  private restUntilMs: number | undefined
 
-  constructor(private readonly location: string) {}
+  constructor(private readonly options: Trust & { readonly ledger: string }) {}
 
   /** Starts a check, unless one is running, has just run, or began when the ledger had as many `events`. */
   keepUp(events: number): void {
     const startedMs = performance.now()
+    this.restUntilMs ??= startedMs + FIRST_REST_MS
     if (this.worker || events === this.checkedEvents || startedMs < this.restUntilMs) return
     this.checkedEvents = events
     this.worker = new Worker(new URL('../dist/verify-worker.js', import.meta.url), {
-      workerData: this.location,
+      workerData: this.options,
       execArgv: [],
     })
       .on('message', (check: Check) => {

@@ -4,10 +4,10 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { openLedger } from '../index.ts'
+import { eventually, fact, go, lackingChromium, section, serve, visit } from '../testing/browser.ts'
 import { antelog } from '../testing/command.ts'
 import { scratch } from '../testing/scratch.ts'
-import { eventually, fact, go, lackingChromium, section, serve, visit } from './testing/browser.ts'
-import { newLedger, recordRun, tamper } from './testing/ledgers.ts'
+import { newLedger, recordRun, tamper } from '../testing/small-ledgers.ts'
 
 const HOSTILE = '<img src=x onerror=alert(1)></script>'
 const SEEDS = ['0', '9007199254740992', '9007199254740993', '18446744073709551615']

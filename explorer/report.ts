@@ -26,7 +26,7 @@ export interface Report {
 /** Kept for the status, which is written last. */
 const STATUS_BYTES = 64 * 1024
 
-/** Verifies the ledger first, and refuses a damaged one. */
+/** Verifies the ledger first, and refuses a damaged one. Like `verify`, it trusts no cache. */
 export async function makeReport(
   store: Store,
   mostBytes: number,
@@ -34,7 +34,7 @@ export async function makeReport(
 ): Promise<Report> {
   const { verification, reader: verified } = await verifyStore(store, options)
   if (verification.fault) throw reviveError(verification.fault)
-  const reader = CachedReader.over(verified)
+  const reader = CachedReader.inMemory(verified)
   const packs = new Packs(mostBytes - Buffer.byteLength(documentOf()) - STATUS_BYTES)
   const contents = new Contents(reader, queriesOf(reader), packs)
   if (!packs.add(contents.front()).isWhole)

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { describe, expect, test } from 'vitest'
-import { antelog } from '../testing/command.ts'
 import {
   complaints,
   eventually,
@@ -11,8 +10,9 @@ import {
   section,
   serve,
   visit,
-} from './testing/browser.ts'
-import { logFile, recordRun } from './testing/ledgers.ts'
+} from '../testing/browser.ts'
+import { antelog } from '../testing/command.ts'
+import { logFile, recordRun } from '../testing/small-ledgers.ts'
 
 const PHOTO = fileURLToPath(new URL('../experiments/steering/earth-crops.png', import.meta.url))
 const SECRETS = /coarse|exhaustive|"fixed"|strategy|targetError|outsideError|predictedValues|salt/
@@ -97,7 +97,7 @@ describe.skipIf(lackingChromium)(`the photo review's page ${lackingChromium ?? '
     expect(page.url()).not.toContain('token')
     await page.locator('[type=file]').setInputFiles(PHOTO)
     const photo = page.locator('.photo')
-    await photo.dragTo(photo, { sourcePosition: { x: 80, y: 90 }, targetPosition: { x: 40, y: 40 } })
+    await photo.dragTo(photo, { sourcePosition: { x: 80, y: 70 }, targetPosition: { x: 40, y: 40 } })
     await page.getByRole('button', { name: 'Make a pair' }).click()
     await page
       .getByRole('group', { name: /intended change/ })
@@ -114,7 +114,7 @@ describe.skipIf(lackingChromium)(`the photo review's page ${lackingChromium ?? '
     expect(await fact(page, 'Commitment').innerText()).toBe('opened by this reveal')
     const { ratings, reveal, pair } = await reviewOf(server)
     expect(ratings).toEqual({ intendedChange: 'equal', outsidePreservation: 'cannot-judge' })
-    expect([pair.selection.width, pair.selection.height].map((side) => Math.round(side / 5))).toEqual([8, 10])
+    expect([pair.selection.width, pair.selection.height].map((side) => Math.round(side / 5))).toEqual([8, 6])
     expect(await section(page, 'The reveal').locator('td:nth-child(2)').allInnerTexts()).toEqual([
       reveal.A.strategy,
       reveal.B.strategy,

@@ -1,12 +1,12 @@
 // The two commands and the server's guards, with no browser.
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { get } from 'node:http'
 import { join } from 'node:path'
 import { beforeAll, expect, test } from 'vitest'
+import { eventually, type Server, serve } from '../testing/browser.ts'
 import { antelog } from '../testing/command.ts'
 import { scratch } from '../testing/scratch.ts'
-import { eventually, type Server, serve } from './testing/browser.ts'
-import { logFile, newLedger, recordRun, tamper } from './testing/ledgers.ts'
+import { logFile, newLedger, recordRun, tamper } from '../testing/small-ledgers.ts'
 
 let ledger: string
 let server: Server
@@ -81,7 +81,10 @@ test("neither command changes the log or runs the ledger's code", async () => {
   const served = await serve(own)
   await eventually(async () => (await ask('status', served)).check?.status).toBe('intact')
   expect((await ask('study?a=own', served)).runs.completed).toBe(1)
+  await served.stop()
+  rmSync(join(own, 'cache'), { recursive: true })
   expect((await antelog(['report', own, '-o', join(folder, 'report.html')])).status).toBe(0)
+  expect(existsSync(join(own, 'cache'))).toBe(false)
   expect([existsSync(sign), readFileSync(logFile(own), 'utf8')]).toEqual([false, before])
   await antelog(['replay', '--ledger', own])
   expect(existsSync(sign)).toBe(true)
@@ -100,4 +103,26 @@ test('no report is written of a damaged ledger, or over a file that is no page',
     'kept',
     false,
   ])
+})
+
+test('a bundle is shown, checked against a kept checkpoint and reported, but takes no review', async () => {
+  const small = await recordRun('once', (run) => run.metric({ score: 1 }))
+  const folder = scratch({ kept: (await antelog(['checkpoint', '--ledger', small])).stdout })
+  const bundle = join(folder, 'bundle.zip')
+  await antelog(['bundle', '-o', bundle, '--ledger', small])
+  const served = await serve(bundle, '--checkpoint', join(folder, 'kept'))
+  await eventually(async () =>
+    (await ask('status', served)).check?.shown.map(({ evidence }) => evidence),
+  ).toContain('anchored')
+  expect((await ask('run?a=run/once', served)).metrics.score.value).toBe(1)
+  const refused = await fetch(`${served.origin}/review/start`, {
+    method: 'POST',
+    headers: { 'x-antelog-token': new URL(served.url).searchParams.get('token')! },
+    body: readFileSync(new URL('../experiments/steering/earth-crops.png', import.meta.url)),
+  })
+  expect((await refused.json()).message).toMatch(/bundle/)
+  expect((await antelog(['report', bundle, '-o', join(folder, 'report.html'), '--json'])).json.runs).toEqual({
+    held: 1,
+    total: 1,
+  })
 })

@@ -14,7 +14,7 @@ import { parseSelection } from '../experiments/steering/selection.ts'
 import type { ReceiptFile } from '../ledger/receipts/file.ts'
 import type { CachedReader } from '../projections/cache/reader.ts'
 import { openReceipts } from '../replayer/receipts.ts'
-import { Checker } from './checker.ts'
+import { Checker, type Trust } from './checker.ts'
 import { documentOf } from './document.ts'
 import { onlyOwnPage, onlyWithToken } from './guards.ts'
 import type { Status } from './protocol.ts'
@@ -47,9 +47,9 @@ const HTTP_STATUS: Partial<Record<ErrorCode, 403 | 404 | 409 | 413 | 500>> = {
 }
 
 /** Serves the page on loopback. With the port 0, the system chooses a free one. */
-export async function serveExplorer(reader: CachedReader, port: number): Promise<Explorer> {
+export async function serveExplorer(reader: CachedReader, port: number, trust: Trust): Promise<Explorer> {
   const token = randomBytes(16).toString('hex')
-  const checker = new Checker(reader.store.location)
+  const checker = new Checker({ ...trust, ledger: reader.store.location })
   const reviews = new Reviews(reader)
   const app = appOf(reader, liveQueriesOf(reader, checker, reviews), reviews, token)
   const server = createServer(getRequestListener(app.fetch)).listen(port, '127.0.0.1')

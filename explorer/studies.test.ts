@@ -7,8 +7,6 @@ import { beforeAll, describe, expect, test } from 'vitest'
 import { formatNumber } from '../events/numbers.ts'
 import { LedgerReader } from '../ledger/reader.ts'
 import { withStore } from '../ledger/stores/open.ts'
-import { antelog } from '../testing/command.ts'
-import { scratch } from '../testing/scratch.ts'
 import {
   eventually,
   fact,
@@ -18,10 +16,12 @@ import {
   section,
   serve,
   visit,
-} from './testing/browser.ts'
-import { newLedger } from './testing/ledgers.ts'
+} from '../testing/browser.ts'
+import { antelog } from '../testing/command.ts'
+import { scratch } from '../testing/scratch.ts'
+import { newLedger } from '../testing/small-ledgers.ts'
 
-const STUDIES = ['forage', 'steering-photo', 'nursery', 'nursery-pixels', 'habitat', 'maze']
+const STUDIES = ['forage', 'steering-photo', 'nursery', 'nursery-pixels', 'habitat', 'maze', 'threshold']
 const FORAGER = 'run/forage/mutation/foggy/0'
 const ledger = newLedger()
 const results: Record<string, any> = {}
@@ -184,6 +184,15 @@ describe.skipIf(lackingChromium)(`the explorer on recorded studies ${lackingChro
     await eventually(() => fact(page, 'Target error').innerText()).toBe(
       formatNumber(lastMetric(events, 'targetError')),
     )
+  })
+
+  test('the interval shrinks to the hidden threshold', async () => {
+    const { page, events } = await openAtEnd('run/threshold/score/midpoint')
+    const threshold = lastMetric(events, 'threshold')
+    await eventually(() => fact(page, 'The answers leave').innerText()).toBe(`[${threshold}, ${threshold}]`)
+    expect(await page.locator('.threshold .left').count()).toBe(16 + 8 + 4 + 2 + 1)
+    await page.getByLabel('Episode').selectOption({ index: 3 })
+    await eventually(() => fact(page, 'The answers leave').innerText()).toBe('[0, 15]')
   })
 
   test('a comparison marks the divergence that the command names', async () => {

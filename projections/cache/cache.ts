@@ -43,8 +43,10 @@ export class Cache {
     private readonly chain: Chain,
     /** A reading of the past takes what it can, and must not replace what is further on. */
     private readonly isPast = false,
+    isSaved = true,
   ) {
-    this.folder = store.cacheFolder === undefined ? undefined : join(store.cacheFolder, 'projections')
+    this.folder =
+      isSaved && store.cacheFolder !== undefined ? join(store.cacheFolder, 'projections') : undefined
   }
 
   /** A copy of its own for each caller. */

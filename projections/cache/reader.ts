@@ -19,9 +19,10 @@ export class CachedReader extends LedgerReader {
     chain: Chain,
     /** Whether the chain was cut back to an earlier position. */
     readonly isPast = false,
+    isSaved = true,
   ) {
     super(store, chain)
-    this.cache = new Cache(store, chain, isPast)
+    this.cache = new Cache(store, chain, isPast, isSaved)
   }
 
   /** As `LedgerReader.open`, but where much of the log is new, it is hashed on several threads. */
@@ -43,6 +44,11 @@ export class CachedReader extends LedgerReader {
 
   static over({ store, chain }: LedgerReader): CachedReader {
     return new CachedReader(store, chain)
+  }
+
+  /** Folds the events themselves, and neither reads nor writes `cache/`. */
+  static inMemory({ store, chain }: LedgerReader): CachedReader {
+    return new CachedReader(store, chain, false, false)
   }
 
   override refresh(): boolean {

@@ -53,11 +53,16 @@ export function Graph({
   )
   const frame = (): ReturnType<typeof select<SVGSVGElement, unknown>> => select(svg.current!)
 
-  /** A graph that would be unreadable at `leastScale` is centred on the chosen candidate instead. */
+  /** A graph that would be unreadable at `leastScale` is shown around the chosen candidate instead. */
   function fitTo(leastScale: number): void {
     const { clientWidth, clientHeight } = svg.current!
     const scale = Math.min(1.4, (clientWidth - 2 * PADDING) / width, (clientHeight - 2 * PADDING) / height)
-    const { x, y } = scale < leastScale ? places.get(selected)! : { x: width / 2, y: height / 2 }
+    const within = (wanted: number, length: number, room: number): number => {
+      const half = Math.min(length, (room - 2 * PADDING) / Math.max(scale, leastScale)) / 2
+      return Math.max(half, Math.min(length - half, wanted))
+    }
+    const chosen = places.get(selected)!
+    const [x, y] = [within(chosen.x, width, clientWidth), within(chosen.y, height, clientHeight)]
     const centred = zoomIdentity
       .translate(clientWidth / 2, clientHeight / 2)
       .scale(Math.max(scale, leastScale))
@@ -77,7 +82,7 @@ export function Graph({
 
   useLayoutEffect(() => {
     frame().call(behaviour)
-    fitTo(0.6)
+    fitTo(0.8)
   }, [])
 
   return (
@@ -86,7 +91,7 @@ export function Graph({
         ref={svg}
         aria-label="Lineage graph"
         onKeyDown={pan}
-        style={{ height: `${Math.min(480, Math.max(220, 1.2 * height + 2 * PADDING))}px` }}
+        style={{ height: `${Math.min(520, Math.max(220, 1.2 * height + 2 * PADDING))}px` }}
       >
         <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto">
           <path d="M0 0L8 4L0 8z" fill="var(--doubt)" />

@@ -20,7 +20,7 @@ export function ReceiptView(): JSX.Element {
   const [result, setResult] = useState<Result>()
   return (
     <>
-      <Heading over="Check a receipt" title="Was the action committed before its answer?">
+      <Heading over="Check a receipt" title="What does a receipt file prove?">
         <p>
           A receipt file, which <code>antelog receipt</code> prints, proves a few events with no ledger at
           hand. It is checked in this browser by the same code as in <code>antelog verify</code>, and is sent

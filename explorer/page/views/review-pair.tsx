@@ -4,6 +4,7 @@ import { useMemo, useState } from 'preact/hooks'
 import { messageOf } from '../../../events/errors.ts'
 import { formatNumber } from '../../../events/numbers.ts'
 import type { Ratings, Reveal } from '../../../experiments/steering/review.ts'
+import { declareTask } from '../../../experiments/steering/task.ts'
 import type { ReviewView as Review } from '../../reviews.ts'
 import { useAnswer } from '../answers.ts'
 import { Loaded, Problem } from '../parts/loaded.tsx'
@@ -34,6 +35,7 @@ export function PairReview({ stream }: { stream: string }): JSX.Element {
 function Pair({ review, onFinish }: { review: Review; onFinish(review: Review): void }): JSX.Element {
   const { stream, pair, state, reveal } = review
   const [original, a, b] = useMemo(() => [pair.original, pair.A, pair.B].map(imageOf), [pair])
+  const { target } = useMemo(() => declareTask({ original: original!, selection: pair.selection }), [pair])
   const [error, setError] = useState<string>()
   const finish = (ratings: unknown): Promise<void> =>
     postReview('finish', { pair: stream }, JSON.stringify(ratings)).then(onFinish, (failure) =>
@@ -49,6 +51,7 @@ function Pair({ review, onFinish }: { review: Review; onFinish(review: Review): 
     <>
       <div class="pictures">
         <Picture image={original!} caption="Original, with the selection" selection={pair.selection} />
+        <Picture image={target} caption="The intended change" />
         <Picture image={a!} caption="A" />
         <Picture image={b!} caption="B" />
       </div>

@@ -8,7 +8,7 @@ type Move = { readonly halt?: number }
 type Reply = { readonly probe: number; readonly bit: 0 | 1 } | null
 
 const THRESHOLDS = Array.from({ length: 16 }, (_, threshold) => threshold)
-const [CELL, ROW, LEFT] = [26, 32, 128]
+const [CELL, ROW, LEFT] = [26, 32, 140]
 const LEAST_ROWS = 5
 
 export function Threshold({ run, index, rev }: DrawingProps): JSX.Element {
@@ -52,7 +52,7 @@ function Search({
         {rows.map(({ reply, left }, row) => (
           <g key={row} transform={`translate(${LEFT} ${row * ROW + 22})`}>
             <text class="label" x={-LEFT} y={16}>
-              {reply ? `at most ${reply.probe}? ${reply.bit ? 'Yes' : 'No'}` : 'at first'}
+              {reply ? `probe ${reply.probe}: ${reply.bit ? 'at or below' : 'above'}` : 'at first'}
             </text>
             {THRESHOLDS.map((value) => (
               <g

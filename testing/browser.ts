@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { type Browser, chromium, type Locator, type Page } from 'playwright-core'
 import { afterAll, afterEach, expect } from 'vitest'
-import { COMMAND, lacking, start } from '../../testing/command.ts'
+import { COMMAND, lacking, start } from './command.ts'
 
 const CHROMIUM = process.env.ANTELOG_CHROMIUM ?? ''
 
@@ -29,8 +29,8 @@ let browser: Promise<Browser> | undefined
 export const complaints: string[] = []
 
 /** Starts the built `antelog ui`, until the test file ends. */
-export async function serve(ledger: string): Promise<Server> {
-  const { child, exit } = start(process.execPath, [COMMAND, 'ui', ledger, '--json'])
+export async function serve(ledger: string, ...flags: string[]): Promise<Server> {
+  const { child, exit } = start(process.execPath, [COMMAND, 'ui', ledger, '--json', ...flags])
   const [printed] = await Promise.race([
     once(child.stdout!, 'data'),
     exit.then(({ stderr }) => [JSON.stringify({ stderr })]),

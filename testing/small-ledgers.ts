@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { openLedger, type Run } from '../../index.ts'
-import { scratch } from '../../testing/scratch.ts'
+import { openLedger, type Run } from '../index.ts'
+import { scratch } from './scratch.ts'
 
 export const newLedger = (): string => join(scratch(), '.antelog')
 

@@ -1,0 +1,63 @@
+// Times the explorer in Chromium on a million events, with a warm cache. Needs ANTELOG_CHROMIUM.
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { chromium } from 'playwright-core'
+import { openLedger } from '../dist/index.js'
+import { median } from './compare.ts'
+
+const POINTS = 1_000_000
+const ROUNDS = 5
+/** Each view's URL, and what shows that it is drawn. */
+const VIEWS = {
+  'first screen': ['#/', 'table a'],
+  'million-point chart': ['#/run?name=run/long', '[aria-label=line] path'],
+}
+
+const folder = mkdtempSync(join(tmpdir(), 'antelog-bench-'))
+process.env.ANTELOG_KEY_FILE = join(folder, 'key.pem')
+const path = join(folder, '.antelog')
+const ledger = await openLedger(path)
+const run = await ledger.startRun('long')
+for (let step = 0; step < POINTS; step++)
+  run.metric({ loss: step === 654_321 ? 9 : (step % 97) / 97 }, { step })
+await run.finish()
+await ledger.close()
+
+const browser = await chromium.launch({ executablePath: process.env.ANTELOG_CHROMIUM })
+
+/** A new server and a new tab each time, so the background check is running and nothing is in memory. */
+async function sample(hash: string, sign: string): Promise<[startMs: number, drawMs: number]> {
+  const page = await browser.newPage()
+  const spawned = performance.now()
+  const server = spawn(process.execPath, ['dist/antelog.js', 'ui', path, '--json'])
+  const { url } = JSON.parse((await once(server.stdout, 'data'))[0])
+  const startMs = performance.now() - spawned
+  await page.addInitScript(
+    `new MutationObserver(() => { if (document.querySelector('${sign}')) window.drawnMs ??= performance.now() })
+      .observe(document, { childList: true, subtree: true })`,
+  )
+  await page.goto(url + hash)
+  const drawMs = await (
+    await page.waitForFunction('window.drawnMs', null, { polling: 200, timeout: 0 })
+  ).jsonValue()
+  await page.close()
+  server.kill()
+  await once(server, 'exit')
+  return [startMs, Number(drawMs)]
+}
+
+for (const [name, [hash, sign]] of Object.entries(VIEWS)) {
+  const samples: number[][] = []
+  for (let round = 0; round <= ROUNDS; round++) samples.push(await sample(hash!, sign!))
+  const [cold, ...warm] = samples
+  const timesOf = (of: number[][]): string =>
+    ['server', 'page']
+      .map((part, at) => `${part} ${Math.round(median(of.map((one) => one[at]!)))} ms`)
+      .join(', ')
+  console.log(`${name}: ${timesOf(warm)} (the first time: ${timesOf([cold!])})`)
+}
+await browser.close()
+rmSync(folder, { recursive: true })
