@@ -59,7 +59,8 @@ const PARTS: Record<string, () => void> = {
       reading('hypercore', 'verify', scaled(10_000)),
     ])
     compare('Rebuild all projections', 'events', rounds, [
-      { name: 'Antelog', count: many, sample: () => rebuild(ledger) },
+      rebuild('Antelog', many, ledger, 'cache/projections'),
+      rebuild('hashing too', many, ledger, 'cache'),
       reading('SQLite', 'fold', many, database),
       reading('Emmett', 'fold', few),
     ])
@@ -113,6 +114,12 @@ const PARTS: Record<string, () => void> = {
     ])
   },
 
+  receipts() {
+    console.log(
+      `\n${timeNode(['--import', 'tsx', 'bench/receipts.ts', `${scaled(10 * MILLION)}`]).output.trimEnd()}`,
+    )
+  },
+
   scale() {
     for (const count of [MILLION, 10 * MILLION].map(scaled)) {
       const folder = newFolder()
@@ -139,7 +146,7 @@ const PARTS: Record<string, () => void> = {
 
 const program = new Command('npm run bench --')
   .addArgument(new Argument('[parts...]', 'by default, all').choices(Object.keys(PARTS)))
-  .option('--rounds <count>', 'samples of each entrant', Number, 5)
+  .option('--rounds <count>', 'samples of each entrant', Number, 3)
   .option('--scale <factor>', 'a factor on every size', Number, 1)
   .parse()
 const { rounds, scale } = program.opts<{ rounds: number; scale: number }>()
@@ -171,9 +178,12 @@ function command(name: string, count: number, ledger: string, ...args: string[])
   return { name, count, sample: () => timeCommand(ledger, ...args) }
 }
 
-function rebuild(ledger: string): Sample {
-  remove(join(ledger, 'cache'))
-  return timeCommand(ledger, 'show', 'bench')
+function rebuild(name: string, count: number, folder: string, removed: string): Entrant {
+  const sample = (): Sample => {
+    remove(join(folder, removed))
+    return timeTask({ name: 'Antelog', task: 'fold', count, folder })
+  }
+  return { name, count, sample }
 }
 
 function queries(title: string, folder: string, calls: readonly string[][]): void {

@@ -1,4 +1,4 @@
-import { openLedger, type Run } from 'antelog'
+import { openLedger, type Run, readLedger } from 'antelog'
 import { type Contender, EVENTS_PER_SHORT_RUN, together } from '../workloads.ts'
 
 async function inOneRun(
@@ -38,6 +38,15 @@ export const contender: Contender = {
   },
 
   open: ({ folder }) => inOneRun(folder, () => {}, 'opened'),
+
+  // Every kind of projection: the tally behind results and budgets, the lineage, and a metric's series.
+  async fold({ folder }) {
+    const reading = await readLedger(folder)
+    reading.run('bench')
+    reading.rollbacks('bench')
+    reading.series('bench', 'loss', { buckets: 1000 })
+    reading.close()
+  },
 
   async shortRuns({ folder, count, valuesOf }) {
     const ledger = await openLedger(folder)
