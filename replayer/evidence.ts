@@ -132,7 +132,7 @@ function repeatOf(replay: Replay): Judged[] {
 }
 
 function blindnessOf(replay: Replay): Judged[] {
-  const { study, verdict, actions, runs, runsWithoutActions, playedBack } = replay
+  const { study, verdict, actions, runsWithActions, runsWithoutActions, playedBack } = replay
   if (verdict === 'not possible')
     return [
       notShown(
@@ -145,7 +145,7 @@ function blindnessOf(replay: Replay): Judged[] {
   return [
     shown(
       'blind',
-      `${study}: with no world, the agent chose the same ${count(actions)} actions in ${count(runs - runsWithoutActions)} runs`,
+      `${study}: with no world, the agent chose the same ${count(actions)} actions in ${count(runsWithActions)} runs`,
     ),
     ...(runsWithoutActions > 0
       ? [

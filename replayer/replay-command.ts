@@ -137,6 +137,7 @@ function compare(
     runs: reports.size + Number(isEndCompared),
     events: total(({ events }) => events) + Number(isEndCompared),
     actions,
+    runsWithActions: total((report) => report.actions > 0),
     runsWithoutActions: total((report) => report.actions === 0),
     tolerated: 0,
     playedBack: total(({ playedBack }) => playedBack),

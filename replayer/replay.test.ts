@@ -211,3 +211,13 @@ test("a stranger's code runs only with --allow-code", async () => {
   expect((await asStranger('replay', 'trial', '--allow-code')).status).toBe(0)
   expect(existsSync(marker)).toBe(true)
 })
+
+test('a blind replay passes over a run that never met a world, and says that it earned nothing', async () => {
+  const { ledger } = await recordTrial(
+    `if (run.arm === 'acts') await run.world(() => ({ step: () => 1 })).act(0)`,
+    `arms: ['trains', 'acts']`,
+  )
+  const { replays, notShown } = await replay('trial', { ledger, blind: true })
+  expect(replays).toMatchObject([{ verdict: 'blind', runs: 1, runsWithActions: 1, runsWithoutActions: 1 }])
+  expect(notShown).toContainEqual({ evidence: 'blind', says: expect.stringContaining('took no action') })
+})

@@ -42,6 +42,7 @@ export interface Replay {
   readonly actions: number
   /** Runs that took no action, and so cannot earn "blind". */
   readonly runsWithoutActions: number
+  readonly runsWithActions: number
   /** Events that matched only within the frozen tolerance. */
   readonly tolerated: number
   /** Answers from outside, which were taken from the log and not recomputed. */
@@ -77,16 +78,19 @@ export async function replayStudy(
   // A command holds its world in its own process, so there is no way to run its agent alone.
   const isPossible = !(options.blind && study.plan.command)
   const started = isSecret || !isPossible ? [] : runs.filter(({ stream }) => reader.chain.streams.has(stream))
-  const results = await performAll(reader, study, started, options)
+  // A run that never met a world or acted is the same with no world, and may be a long training run.
+  const replayed = options.blind ? started.filter(({ stream }) => meetsAnything(reader, stream)) : started
+  const results = await performAll(reader, study, replayed, options)
   const performed = results.flatMap((result) => ('performed' in result ? [result.performed] : []))
   const total = (count: (run: (typeof performed)[number]) => number | boolean): number =>
     performed.reduce((sum, run) => sum + Number(count(run)), 0)
-  const divergences = results.flatMap((result, at) => divergenceOf(result, started[at]!) ?? [])
+  const divergences = results.flatMap((result, at) => divergenceOf(result, replayed[at]!) ?? [])
   const counts = {
-    runs: started.length,
+    runs: replayed.length,
     events: total(({ events }) => events),
     actions: total(({ actions }) => actions),
-    runsWithoutActions: total(({ actions }) => actions === 0),
+    runsWithActions: total(({ actions }) => actions > 0),
+    runsWithoutActions: started.length - total(({ actions }) => actions > 0),
     tolerated: total(({ tolerated }) => tolerated),
     playedBack: total(({ playedBack }) => playedBack),
     incompleteRuns: runs.length - started.length + total(({ isCutShort }) => isCutShort),
@@ -106,7 +110,7 @@ export async function replayStudy(
       ? 'not possible'
       : divergences.length + flippedVerdicts.length > 0
         ? 'diverged'
-        : verdictOf(counts, options.blind),
+        : verdictOf({ ...counts, runs: started.length }, options.blind),
     ...counts,
     divergences: divergences.slice(0, MOST_DIVERGENCES),
     flippedVerdicts,
@@ -125,6 +129,11 @@ export function verdictOf(
   if (blind) return actions > 0 ? 'blind' : 'no actions'
   if (playedBack > 0) return 'played back'
   return tolerated > 0 ? 'within tolerance' : 'identical'
+}
+
+function meetsAnything(reader: LedgerReader, stream: string): boolean {
+  for (const _event of reader.events(stream, ['world.opened', 'commit', 'probe'])) return true
+  return reader.head(stream).type !== 'run.finished'
 }
 
 function divergenceOf(result: Result, { stream }: PlannedRun): Replay['divergences'][number] | undefined {
