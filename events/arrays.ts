@@ -44,7 +44,8 @@ export function unpackArray(packed: PackedArray): TypedArray | undefined {
 
 /** The elements as they are, with any NaN, and whether or not the shape fits them. */
 export function readArray(packed: PackedArray): TypedArray | undefined {
-  if (typeof packed?.data !== 'string' || !Object.hasOwn(ELEMENT_TYPES, packed.type)) return undefined
+  if (typeof packed?.data !== 'string' || typeof packed.type !== 'string') return undefined
+  if (!Object.hasOwn(ELEMENT_TYPES, packed.type)) return undefined
   const Elements = ELEMENT_TYPES[packed.type as ElementType]
   const bytes = new Uint8Array(Buffer.from(packed.data, 'base64'))
   if (bytes.length % Elements.BYTES_PER_ELEMENT !== 0 || Object.keys(packed).length !== 3) return undefined

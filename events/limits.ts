@@ -10,6 +10,8 @@ export const LIMITS = {
   digestBytes: 256 * MEBIBYTE,
   integerDigits: 10_000,
   blobBytes: 1024 * MEBIBYTE,
+  /** A ledger's own `checkpoint`, of which Antelog writes about 250 bytes. */
+  checkpointBytes: MEBIBYTE / 16,
   /** Levels of arrays and objects in an event's data. */
   nesting: 64,
   nameLength: 200,

@@ -17,6 +17,8 @@ import { planError } from './plan-form.ts'
 import type { StudyDefinition } from './study.ts'
 
 const PLAN_BYTES = 8 * 1024 * 1024
+/** The parser needs several hundred bytes for each. The longest list of seeds that a plan can use still fits. */
+const PLAN_VALUES = 500_000
 const SOURCE_BYTES = 64 * 1024 * 1024
 const SEED_RANGE = /^(\d+)\.\.(\d+)$/
 
@@ -63,6 +65,8 @@ async function parsePlan(file: string): Promise<Readonly<Record<string, unknown>
   if (/\.json$/i.test(file) && /^\s*\/[/*]/m.test(text))
     throw refusal('JSON has no // or /* comments. Remove them, or write the plan in YAML, with # comments')
   const { default: yaml } = await import('yaml')
+  const excess = excessOf(yaml, text)
+  if (excess) throw refusal(excess)
   const document = yaml.parseDocument(text, { intAsBigInt: true, merge: true, logLevel: 'silent' })
   const [fault] = [...document.errors, ...document.warnings]
   if (fault) {
@@ -95,10 +99,33 @@ async function parsePlan(file: string): Promise<Readonly<Record<string, unknown>
   return withRanges(Values.is(written.quick) ? { ...written, quick: withRanges(written.quick) } : written)
 }
 
+/** Counts tokens before any tree is built of them. A block list's dash counts, since each may open a level. */
+function excessOf({ Lexer, CST }: typeof import('yaml'), text: string): string | undefined {
+  let [values, depth] = [0, 0]
+  for (const token of new Lexer().lex(text)) {
+    const type = CST.tokenType(token) ?? ''
+    if (type.endsWith('-end')) depth = Math.max(0, depth - 1)
+    if (/^flow-.*-start$/.test(type) && ++depth > LIMITS.nesting)
+      return `it is nested more than ${LIMITS.nesting} levels deep`
+    if (/scalar|start|alias|-ind$/.test(type) && type !== 'map-value-ind' && ++values > PLAN_VALUES)
+      return `a plan may hold at most ${PLAN_VALUES} values. Write seeds as 0..99, and list data under "files"`
+  }
+  return undefined
+}
+
 /** `0..19` stands for twenty seeds, alone or in a list. */
 function withRanges(plan: Readonly<Record<string, unknown>>): Readonly<Record<string, unknown>> {
+  let count = 0
+  const counted = (seed: unknown): unknown[] => {
+    const seeds = seedsIn(seed)
+    count += seeds.length
+    if (count <= LIMITS.plannedRuns) return seeds
+    throw planError('seeds', `expected at most ${LIMITS.plannedRuns} seeds in all`)
+  }
   const expand = (seeds: unknown): unknown =>
-    Array.isArray(seeds) || SEED_RANGE.test(`${seeds}`) ? [seeds].flat().flatMap(seedsIn) : seeds
+    Array.isArray(seeds) || (Text.is(seeds) && SEED_RANGE.test(seeds))
+      ? [seeds].flat().flatMap(counted)
+      : seeds
   const { seeds } = plan
   if (seeds === undefined) return plan
   if (!Values.is(seeds)) return { ...plan, seeds: expand(seeds) }

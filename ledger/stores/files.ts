@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { AntelogError } from '../../events/errors.ts'
 import { type Hash, sha256 } from '../../events/hash.ts'
+import { formatBytes, LIMITS } from '../../events/limits.ts'
 import type { Cursor, Store } from '../store.ts'
 import { type Disk, Durable } from './durable.ts'
 import { closeQuietly, isPresent } from './file-calls.ts'
@@ -98,13 +99,16 @@ export class FileStore implements Store {
 
   readCheckpoint(): string | undefined {
     const path = join(this.location, 'checkpoint')
-    return isPresent(path) ? readFileSync(path, 'utf8') : undefined
+    if (!isPresent(path)) return undefined
+    return statSync(path).size > LIMITS.checkpointBytes ? '' : readFileSync(path, 'utf8')
   }
 
   readBlob(hash: Hash): Buffer {
     const path = join(this.location, blobPath(hash))
     if (!isPresent(path)) throw new AntelogError('not-found', `the file ${blobPath(hash)} is absent`)
-    return readFileSync(path)
+    if (statSync(path).size <= LIMITS.blobBytes) return readFileSync(path)
+    const cause = `the file ${blobPath(hash)} is larger than ${formatBytes(LIMITS.blobBytes)}, which no blob is`
+    throw new AntelogError('damaged', cause, { rule: 1 })
   }
 
   exclusively<Result>(work: () => Result): Result {

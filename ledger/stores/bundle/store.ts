@@ -16,7 +16,6 @@ interface PackedSegment {
 }
 
 const SEGMENT_BYTES = 2 * LIMITS.batchBytes
-const CHECKPOINT_BYTES = 64 * 1024
 
 /** Whether a path is a file that begins as a zip does, or is named as one. */
 export function isBundle(path: string): boolean {
@@ -79,7 +78,7 @@ export class BundleStore implements Store {
 
   readCheckpoint(): string | undefined {
     const entry = this.zip.entries.get(`${this.folder}checkpoint`)
-    return entry && this.zip.read(entry, CHECKPOINT_BYTES).toString()
+    return entry && this.zip.read(entry, LIMITS.checkpointBytes).toString()
   }
 
   readBlob(hash: Hash): Buffer {
