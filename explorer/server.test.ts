@@ -3,8 +3,9 @@ import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { get } from 'node:http'
 import { join } from 'node:path'
 import { beforeAll, expect, test } from 'vitest'
+import { verify } from '../index.ts'
 import { eventually, type Server, serve } from '../testing/browser.ts'
-import { antelog } from '../testing/command.ts'
+import { antelog, LIBRARY, start } from '../testing/command.ts'
 import { scratch } from '../testing/scratch.ts'
 import { logFile, newLedger, recordRun, tamper } from '../testing/small-ledgers.ts'
 
@@ -89,6 +90,29 @@ test("neither command changes the log or runs the ledger's code", async () => {
   await antelog(['replay', '--ledger', own])
   expect(existsSync(sign)).toBe(true)
   delete process.env.SIGN
+})
+
+test('case 7: eight processes record while the explorer reads and verifies', async () => {
+  const shared = await recordRun('first', () => {})
+  const served = await serve(shared)
+  const source = `import { openLedger } from '${LIBRARY}'
+    const run = await (await openLedger(${JSON.stringify(shared)})).startRun('same')
+    for (let step = 0; step < 30; step++) await run.act(step, () => step)
+    await run.finish()`
+  let running = 8
+  const exits = Array.from({ length: running }, () =>
+    start(process.execPath, ['--input-type=module', '-e', source]).exit.finally(() => running--),
+  )
+  while (running > 0) {
+    const [status, runs] = [await ask('status', served), await ask('exploratory?a=0', served)]
+    expect([status.code, status.check?.fault, runs.code]).toEqual([undefined, undefined, undefined])
+    await new Promise((resolve) => setTimeout(resolve, 50))
+  }
+  expect((await Promise.all(exits)).map(({ status, stderr }) => [status, stderr])).toEqual(
+    Array(8).fill([0, '']),
+  )
+  await eventually(async () => (await ask('exploratory?a=0', served)).total).toBe(9)
+  expect(await verify({ ledger: shared })).toMatchObject({ status: 'intact', answers: { total: 240 } })
 })
 
 test('no report is written of a damaged ledger, or over a file that is no page', async () => {

@@ -50,7 +50,7 @@ describe('metrics', () => {
     ).toHaveLength(315)
   })
 
-  it('keeps a single spike and a single dip when it thins a series', async () => {
+  it('case 18: keeps a single spike and a single dip when it thins a series', async () => {
     const special = new Map([
       [33_333, 50],
       [32_768, -50],
