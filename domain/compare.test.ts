@@ -10,6 +10,7 @@ test.each([
   [100, 100.00000000000001, ['values.score']],
   [Number.NaN, Number.NaN, []],
   [0, null, ['values.score']],
+  [null, 0, ['values.score']],
 ])('case 14: %s against %s', (a, b, fields) => {
   expect(fieldsOf({ values: { score: a } }, { values: { score: b } }, { score: tolerance })).toEqual(fields)
 })

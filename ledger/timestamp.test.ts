@@ -127,6 +127,16 @@ describe.skipIf(reason)(`timestamps from openssl ts${reason ? ` (${reason})` : '
       'cms -sign -nodetach -binary -outform der -econtent_type 1.2.840.113549.1.9.16.1.4 -signer plain.pem -inkey plain.key',
       info,
     )
+    const signed = (content, flags = '') =>
+      openssl(
+        `cms -sign -nodetach -binary -outform der${flags} -signer stamper.pem -inkey stamper.key`,
+        content,
+      )
+    const dated = (year) =>
+      signed(
+        Buffer.from(info.toString('latin1').replace(/\d{4}(?=\d{10}Z)/, year), 'latin1'),
+        ' -econtent_type 1.2.840.113549.1.9.16.1.4',
+      )
     const later = (await antelog(['checkpoint', '--ledger', ledger])).stdout
     for (const [bytes, cause, checkpoint = stamped.stdout] of [
       [token.subarray(0, 500), 'cut short'],
@@ -135,6 +145,10 @@ describe.skipIf(reason)(`timestamps from openssl ts${reason ? ` (${reason})` : '
       [token, 'of something else', later],
       [token, 'another ledger', (await recordAnswers()).checkpoint],
       [resigned, 'not one for timestamps'],
+      [signed(info), 'it is not a timestamp'],
+      [dated('1999'), 'not valid at that time'],
+      [dated('2999'), 'not valid at that time'],
+      [token, 'not a signed note', 'nonsense'],
       [Buffer.alloc(300_000), 'larger than 256 KiB'],
     ]) {
       const copy = copyOf(ledger)

@@ -105,8 +105,8 @@ async function openToken(
   if (Buffer.from(info.messageImprint.hashedMessage.getValue()).toString('hex') !== sha256(note))
     throw new Error('it is the timestamp of something else')
   const checked = await signed.verify({ signer: 0, data: bytesOf(note), extendedMode: true })
-  const signer = checked.signerCertificate
-  if (!checked.signatureVerified || !signer) throw new Error('its signature is wrong')
+  if (!checked.signatureVerified) throw new Error('its signature is wrong')
+  const signer = checked.signerCertificate!
   const { keyUsage, subject = '' } = new X509Certificate(Buffer.from(signer.toSchema().toBER()))
   if (!keyUsage?.includes(TIME_STAMPING))
     throw new Error("its signer's certificate is not one for timestamps")

@@ -1,5 +1,5 @@
 // Holds a verified ledger against what its reader brought from outside.
-import { AntelogError, messageOf } from '../events/errors.ts'
+import { messageOf, reportError } from '../events/errors.ts'
 import { readBlob } from '../ledger/blobs.ts'
 import { findCheckpoint } from '../ledger/handed.ts'
 import { type Checkpoint, parseCheckpoint } from '../ledger/note.ts'
@@ -74,7 +74,7 @@ async function addTimestamp(
     if (!timestamp) return
     outside.anchors.push({ ...anchorAt(reader.chain, checkpoint.size), timestamp })
   } catch (error) {
-    if (error instanceof AntelogError && error.code === 'withdrawn') return
+    if (reportError(error, 'damaged').code === 'withdrawn') return
     const message = `the timestamp at position ${position} does not hold: ${messageOf(error)}`
     outside.contradictions.push({ kind: 'timestamp', message })
   }

@@ -2,6 +2,8 @@
 
 import { beforeAll, expect, test } from 'vitest'
 import { admitKey, runStudy, verify } from '../index.ts'
+import { attestationText, checkRevelation, commitmentOf } from '../ledger/attestation.ts'
+import { ensureKey } from '../ledger/keys.ts'
 import { copyOf, says } from '../testing/answered.ts'
 import { forge, unsealed } from '../testing/forge.ts'
 import { freezeRefereed } from '../testing/refereed.ts'
@@ -78,6 +80,29 @@ test.each([
     (find) => Object.assign(find('metric').data.values, { score: 9 }),
     'has not signed this outcome',
   ],
+  [
+    'a second attestation',
+    (find, _drop, events) => events.splice(events.indexOf(find('attestation')), 0, find('attestation')),
+    'not of an open commit',
+  ],
+  [
+    "an attestation under the author's own key",
+    (find) => {
+      const { data } = find('attestation')
+      const key = ensureKey()
+      find('attestation').data = ({ origin }) => ({
+        ...data,
+        key: key.publicKey,
+        sig: key.sign(attestationText(origin, data.commit, data.answer)),
+      })
+    },
+    'not signed by the key',
+  ],
+  [
+    'a run after the revelation',
+    (_find, drop, events) => events.splice(2, 0, drop('referee.revealed')),
+    "between its referee's commitment and revelation",
+  ],
   ['a second commitment', (find, _drop, events) => events.push(find('referee.committed')), 'commits once'],
   [
     "another study's referee",
@@ -93,6 +118,22 @@ test.each([
 test('no study starts from a refereed run, whose world did not have its listed seed', async () => {
   const options = { ledger: trial.ledger, from: 'run/trial/a/1' }
   await expect(runStudy(studyFile('', "seeds: 'from-run'"), options)).rejects.toThrow('was refereed')
+})
+
+test('a referee must have committed to a secret seed for each listed one', () => {
+  const events = unsealed(trial.ledger)
+  const { plan } = events.find(({ type }) => type === 'study.frozen')!.data
+  const revealed = { ...events.find(({ type }) => type === 'referee.revealed')!.data, seeds: {} }
+  expect(checkRevelation('', { hash: '', plan }, commitmentOf(revealed.salt, {}), revealed)).toContain(
+    'no secret one',
+  )
+})
+
+test('a referee that the reader trusts must be named by a study', async () => {
+  expect(await verify({ ledger: trial.ledger, referee: ensureKey().publicKey })).toMatchObject({
+    status: 'contradicted',
+    contradictions: [{ kind: 'referee' }],
+  })
 })
 
 test('a referee whose key may write to the ledger is no second party', async () => {

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { audit, freeze, replay } from '../index.ts'
+import { ensureKey } from '../ledger/keys.ts'
 import { antelog } from '../testing/command.ts'
 import { scratch } from '../testing/scratch.ts'
 import { recordTrial, studyFile } from '../testing/studies.ts'
@@ -208,6 +209,8 @@ test("a stranger's code runs only with --allow-code", async () => {
   for (const args of [['verify'], ['show', 'trial'], ['ls'], ['run', 'trial']])
     expect((await asStranger(...args)).status).toBe(0)
   expect([existsSync(marker), existsSync(keyFile)]).toEqual([false, false])
+  ensureKey(keyFile)
+  expect((await asStranger('replay')).stderr).toContain('--allow-code')
   expect((await asStranger('replay', 'trial', '--allow-code')).status).toBe(0)
   expect(existsSync(marker)).toBe(true)
 })

@@ -66,6 +66,19 @@ const BREACHES: Record<number, [string, Parameters<typeof faultAfter>[0], boolea
     ['one run.started', (events, find) => before(events, find(TEST, 'output'), find(TEST, 'run.started'))],
     ['one run.started', (events) => events.push({ stream: 'run/own', type: 'metric', data: { values: {} } })],
     ['no world was opened', (_, find) => Object.assign(find(TEST, 'commit').data, { world: 0 })],
+    ['no world was opened', (_, find) => Object.assign(find(TEST, 'metric').data, { world: 0 })],
+    [
+      'no world was opened',
+      (events, find) =>
+        before(events, find(TEST, 'output'), {
+          type: 'world.saved',
+          data: { world: 0, state: find(STUDY, 'study.frozen').data.code },
+        }),
+    ],
+    [
+      'nothing may follow',
+      (events, find) => before(events, find(TEST, 'output'), find(TEST, 'run.finished')),
+    ],
     [
       'no episode is open',
       (events, find) =>
@@ -126,6 +139,41 @@ const BREACHES: Record<number, [string, Parameters<typeof faultAfter>[0], boolea
           { type: 'charge', data: { cost: { x: 1 } } },
         ),
     ],
+    [
+      'the run has spent 1 more than its limit',
+      (events, find) => {
+        Object.assign(find(TEST, 'receipt', 1).data, { cost: { actions: 2 } })
+        before(events, find(TEST, 'output'), { type: 'charge', data: { cost: { x: 1 } } })
+        Object.assign(find(TEST, 'run.finished').data, { status: 'exhausted' })
+      },
+    ],
+    ...[[], [{ type: 'charge', data: { cost: { y: 1 } } }]].map((more): any => [
+      'the episode has spent 1 more than its limit',
+      (events, find) => {
+        const status = more.length > 0 ? 'exhausted' : 'completed'
+        Object.assign(find(TEST, 'receipt').data, { cost: { x: 1 }, of: find(TEST, 'receipt').data.of + 1 })
+        before(events, find(TEST, 'commit'), { type: 'episode.started', data: { labels: {}, cap: { x: 0 } } })
+        before(events, find(TEST, 'commit', 1), ...more, { type: 'episode.finished', data: { status } })
+      },
+    ]),
+    [
+      'lacks a planned input must fail',
+      (events, find) => {
+        find(TEST, 'run.started').data.inputs.pop()
+        remove(
+          events,
+          (event) =>
+            event === find(TRAIN, 'output') || (event.stream === TEST && !event.type.startsWith('run.')),
+        )
+      },
+    ],
+    [
+      'which is not a finished planned run',
+      (_, find) => {
+        const { plan, code } = find(STUDY, 'study.frozen').data
+        plan.from = { stream: 'run/other/a/1', events: code }
+      },
+    ],
     ['as privileged', (_, find) => Object.assign(find(TEST, 'receipt').data, { privileged: true })],
     [
       'asks for a seal',
@@ -150,6 +198,7 @@ const BREACHES: Record<number, [string, Parameters<typeof faultAfter>[0], boolea
       (events, find) => [
         find(TEST, 'run.started').data.inputs.pop(),
         remove(events, (event) => event === find(TRAIN, 'output')),
+        Object.assign(find(TEST, 'run.finished').data, { status: 'failed' }),
       ],
     ],
     [
@@ -195,6 +244,7 @@ const BREACHES: Record<number, [string, Parameters<typeof faultAfter>[0], boolea
       'a list of event names',
       (_, find) => Object.assign(find(TEST, 'promotion').data, { evidence: { gain: 1 } }),
     ],
+    ['is not an earlier event', (_, find) => find(TEST, 'promotion').data.evidence.push('no name')],
     ['is not an earlier event', (_, find) => find(TEST, 'promotion').data.evidence.push(`${TEST}@99`)],
     [
       'never been an incumbent',

@@ -3,8 +3,9 @@ import { appendFileSync, cpSync, readdirSync, readFileSync, renameSync, rmSync, 
 import { join } from 'node:path'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { blob, openLedger, verify } from '../index.ts'
+import { admitKey } from '../ledger/admission.ts'
 import { ensureKey } from '../ledger/keys.ts'
-import { keyIdOf } from '../ledger/note.ts'
+import { formatCheckpoint, keyIdOf, parseCheckpoint } from '../ledger/note.ts'
 import { FileStore } from '../ledger/stores/files.ts'
 import { LedgerWriter } from '../ledger/writer.ts'
 import { OpenLedger } from '../recorder/ledger.ts'
@@ -40,6 +41,13 @@ function copy(change: (ledger: string) => void = () => {}): string {
 
 const withLog = (content: string | Buffer) => copy((ledger) => writeFileSync(join(ledger, LOG), content))
 const faultOf = async (ledger: string) => (await verify({ ledger })).fault
+
+/** Changes the first letter of one field of a checkpoint's file. */
+function respell(path: string, field: 'root' | 'key' | 'sig'): void {
+  const checkpoint = parseCheckpoint(readFileSync(path, 'utf8'))!
+  const changed = checkpoint[field].replace(/./, (letter) => (letter === '0' ? '1' : '0'))
+  writeFileSync(path, formatCheckpoint({ ...checkpoint, [field]: changed }))
+}
 
 test('the untouched ledger passes', async () => {
   expect(await verify({ ledger: copy() })).toMatchObject({ status: 'intact', events: lines.length, blobs: 1 })
@@ -112,6 +120,15 @@ test.each([
     (path) => writeFileSync(path, readFileSync(path, 'utf8').replace(/\n\d+\n/, '\n2\n')),
   ],
   [
+    'not the seal in the checkpoint',
+    (path) =>
+      writeFileSync(path, readFileSync(path, 'utf8').replace(/(?<=\n)\d+(?=\n)/, `${lines.length - 2}`)),
+  ],
+  ...(['root', 'key', 'sig'] as const).map((field) => [
+    'not the seal in the checkpoint',
+    (path) => respell(path, field),
+  ]),
+  [
     'not signed by a key of this ledger',
     (path) => writeFileSync(path, readFileSync(path, 'utf8').replaceAll('antelog/', 'other/')),
   ],
@@ -145,6 +162,21 @@ test('a writer writes nothing to a damaged ledger, even with a warm cache', asyn
   expect(readFileSync(join(ledger, LOG), 'utf8')).toBe(damaged)
 })
 
+test('a writer with a warm cache still compares the checkpoint, and checks the signature of an older one', async () => {
+  for (const [isOlder, cause] of [
+    [false, 'not the seal in the checkpoint'],
+    [true, 'not signed by a key'],
+  ] as const) {
+    const ledger = copy()
+    const open = await openLedger(ledger)
+    if (isOlder) await open.startRun('later')
+    await open.close()
+    cpSync(join(original, 'checkpoint'), join(ledger, 'checkpoint'))
+    respell(join(ledger, 'checkpoint'), 'sig')
+    await expect(openLedger(ledger)).rejects.toThrow(cause)
+  }
+})
+
 describe('a broken last batch', () => {
   const torn = '{"data":{"values":{"x":1}},"prev":"0000'
 
@@ -156,6 +188,18 @@ describe('a broken last batch', () => {
     expect(await verify({ ledger })).toMatchObject({ status: 'intact', blobs: 2 })
     const { $blob } = [...rawEvents(ledger)].find(({ type }) => type === 'tail.recovered')!.data.tail
     expect(readFileSync(join(ledger, 'blobs', $blob.slice(0, 2), $blob.slice(2)), 'utf8')).toBe(torn)
+  })
+
+  test('is damage where another segment follows it', async () => {
+    const ledger = copy((path) => appendFileSync(join(path, LOG), torn))
+    writeFileSync(join(ledger, 'log/000000000099.jsonl'), torn)
+    expect((await faultOf(ledger))?.message).toBe(`position ${lines.length}: the line is cut short`)
+  })
+
+  test('is damage where anything follows its seal', async () => {
+    const seal = lines.at(-1)!.replace(/"size":\d+/, '"size":99')
+    const ledger = copy((path) => appendFileSync(join(path, LOG), seal + torn))
+    expect((await verify({ ledger })).status).toBe('damaged')
   })
 
   test('is damage where another batch follows it', async () => {
@@ -238,6 +282,22 @@ describe('rule 1, in a ledger that was sealed as it is', () => {
       [started, { ...metric, spell: (line) => line.replace('"a":1,"b":2', '"b":2,"a":1') }],
     ],
     ['not in canonical form', [{ ...started, spell: (line) => line.replace('run/x', 'run\\/x') }]],
+    ['not in canonical form', [{ ...started, spell: (line) => line.replace('run/x', 'run/\\ud800') }]],
+    ...[
+      ['"rev":0', '"rev":00'],
+      ['"rev":0', '"rev":'],
+      ['"rev":0', `"rev":${'1'.repeat(16)}`],
+      ['"data":{}', '"data":'],
+      ['"data"', '"date"'],
+      ['"prev"', '"prey"'],
+      ['"rev"', '"rew"'],
+      ['"prev":"0', '"prev":"G'],
+    ].map(([from, to]) => ['is not an event', [{ ...started, spell: (line) => line.replace(from, to) }]]),
+    [
+      'longer than 32 MiB',
+      [{ ...started, spell: (line) => line.replace('{}', `{"a":"${'x'.repeat(2 ** 25)}"}`) }],
+    ],
+    ['nested more than 64', [{ ...started, data: { $$a: JSON.parse('['.repeat(64) + ']'.repeat(64)) } }]],
     ['has a wrong values', [started, { ...metric, data: { values: 3 } }]],
     ['has a wrong cost.tokens', [started, { ...metric, type: 'charge', data: { cost: { tokens: -1 } } }]],
     ['has a wrong cost.tokens', [started, { ...metric, type: 'charge', data: { cost: { tokens: 0.5 } } }]],
@@ -266,6 +326,34 @@ describe('rule 1, in a ledger that was sealed as it is', () => {
       message: expect.stringContaining(message),
       place: { rule: 1 },
     })
+  })
+
+  test('the founding: its origin, and the key of its first seal', async () => {
+    const misnamed = forge([], { founding: { nonce: Buffer.alloc(16).toString('base64') } })
+    expect((await faultOf(misnamed))?.message).toContain('the origin does not follow')
+    const handedOn = forge([], { opening: [admitted, { ...SEAL, signer: other }] })
+    expect((await faultOf(handedOn))?.message).toContain('has not been admitted')
+  })
+
+  test('a key cannot take the id of another', () => {
+    const { data } = [...rawEvents(original)][0]
+    const keys = new Map([[keyIdOf(data.origin, data.key), 'another key']])
+    expect(admitKey({ origin: '', keys }, { type: 'ledger.created', data } as any)).toContain(
+      'already has the id',
+    )
+  })
+
+  test('a last seal with a wrong signature, after the checkpoint', async () => {
+    const ledger = forge([SEAL, started, badSeal])
+    writeFileSync(join(ledger, LOG), readFileSync(join(ledger, LOG), 'utf8').replace(/.*\n$/, ''))
+    cpSync(join(forge([]), 'checkpoint'), join(ledger, 'checkpoint'))
+    expect((await faultOf(ledger))?.message).toBe("position 4: the seal's signature is wrong")
+  })
+
+  test('a line that is not UTF-8', async () => {
+    const changed = Buffer.from(log)
+    changed[log.indexOf('probe')] = 0xff
+    expect((await faultOf(withLog(changed)))?.message).toContain('not valid UTF-8')
   })
 
   test('an unknown type or format exits 2, and says so', async () => {

@@ -54,9 +54,13 @@ export function unsealed(ledger: string): Forged[] {
 
 /**
  * Writes a new ledger with valid hashes and signatures. `data` may be a function of the hashes so far, by stream.
- * With `mend`, the hashes that inputs and conclusions cite are brought up to date.
+ * With `mend`, the hashes that inputs and conclusions cite are brought up to date. `founding` replaces fields of
+ * `ledger.created`, and `opening` follows that.
  */
-export function forge(events: Forged[], { blobsFrom = '', mend = true, format = 1 } = {}): string {
+export function forge(
+  events: Forged[],
+  { blobsFrom = '', mend = true, format = 1, opening = [SEAL], founding = {} } = {},
+): string {
   const key = createPrivateKey(readFileSync(process.env.ANTELOG_KEY_FILE!))
   const nonce = Buffer.alloc(16, 7)
   const origin = `antelog/${sha(rawPublicKey(key), nonce).toString('hex').slice(0, 32)}`
@@ -75,8 +79,8 @@ export function forge(events: Forged[], { blobsFrom = '', mend = true, format = 
   const freezes = new Map<string, string>()
   let note = ''
   for (const event of [
-    { stream: 'ledger', type: 'ledger.created', data: created },
-    SEAL,
+    { stream: 'ledger', type: 'ledger.created', data: { ...created, ...founding } },
+    ...opening,
     ...events,
     SEAL,
   ] as Forged[]) {

@@ -258,6 +258,18 @@ describe("what the key's holder signs is not enough", () => {
       [START, COMMIT, { ...SEAL, data: { root: `${'A'.repeat(43)}=` } }, ANSWER],
       'does not cover',
     ],
+    ['a seal of another size', [START, COMMIT, { ...SEAL, data: { size: 9 } }, ANSWER], 'does not cover'],
+    [
+      'a second founding',
+      [
+        {
+          stream: 'ledger',
+          type: 'ledger.created',
+          data: () => JSON.parse([...rawLines(forge([]))][0]).data,
+        },
+      ],
+      'one ledger.created',
+    ],
     ["a stranger's seal", [START, COMMIT, { ...SEAL, signer: stranger }, ANSWER], 'seal is not signed'],
     [
       'an answer before its commit',
@@ -291,6 +303,25 @@ describe("what the key's holder signs is not enough", () => {
     ['an unknown type', [START, { ...COMMIT, type: 'wager' }], 'Upgrade Antelog'],
   ])('%s', (_name, events, cause) => {
     expect(() => verifyReceipt(forgedReceipt(events))).toThrow(cause)
+  })
+
+  test('a checkpoint under another name, and a kept one of the same size that is another', () => {
+    const file = forgedReceipt([START])
+    const renamed = { ...file, checkpoint: file.checkpoint.replaceAll('antelog/', 'other/') }
+    expect(() => checkReceipt(renamed)).toThrow('of another ledger than its events')
+    const { checkpoint } = forgedReceipt([{ ...START, stream: 'run/y' }])
+    expect(() => verifyReceipt(file, { checkpoints: [checkpoint] })).toThrow('the log was forked')
+  })
+
+  test('a referee that the reader names must have signed an answer', () => {
+    const file = forgedReceipt([START, COMMIT, SEAL, ANSWER])
+    expect(() => verifyReceipt(file, { referee: strangerKey })).toThrow('holds no answer that the referee')
+  })
+
+  test('an event that is listed twice', () => {
+    const file = forgedReceipt([START])
+    const doubled = { ...file, events: [...file.events, file.events.at(-1)] }
+    expect(() => checkReceipt(doubled)).toThrow("in the log's order")
   })
 
   test('a later format', () => {
