@@ -3,7 +3,7 @@ import { Command, CommanderError } from 'commander'
 import { AntelogError, EXIT_STATUS, reportError } from '../events/errors.ts'
 import { redact } from '../events/redact.ts'
 import { antelogVersion } from '../recorder/versions.ts'
-import { COMMANDS } from './commands.ts'
+import { COMMAND_GROUPS, COMMANDS } from './commands.ts'
 import { printError, printJson } from './output.ts'
 
 const EXIT_HELP = `
@@ -26,8 +26,13 @@ async function main(args: readonly string[]): Promise<void> {
     .addHelpText('after', EXIT_HELP)
     .exitOverride()
   // Only the command that is called is loaded, which keeps a query's start near that of Node itself.
-  const names = Object.hasOwn(COMMANDS, args[0] ?? '') ? [args[0]!] : Object.keys(COMMANDS)
-  for (const name of names) (await COMMANDS[name]!()).define(program.command(name))
+  const called = Object.hasOwn(COMMANDS, args[0] ?? '') ? args[0] : undefined
+  for (const [heading, commands] of Object.entries(COMMAND_GROUPS)) {
+    program.commandsGroup(`${heading}:`)
+    for (const [name, load] of Object.entries(commands))
+      if (called === undefined || called === name) (await load()).define(program.command(name))
+  }
+  program.commandsGroup('Help:').helpCommand(true)
   await program.parseAsync(args, { from: 'user' })
 }
 

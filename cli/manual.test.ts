@@ -43,6 +43,7 @@ test("the library page's loop records a run", async () => {
 test('each command has help, and a row on the page of the command', async () => {
   const page = readFileSync('docs/command.md', 'utf8')
   const { stdout } = await antelog(['--help'])
+  expect(stdout).toMatch(/^Check:\n {2}verify /m)
   for (const name of Object.keys(COMMANDS)) {
     expect(stdout).toMatch(new RegExp(`^  ${name} .*\\w`, 'm'))
     expect(page).toMatch(new RegExp(`^\\| .*\`${name}\\b`, 'm'))
