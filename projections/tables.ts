@@ -36,7 +36,24 @@ export function computeTable(
 export function rowGroupsOf({ by, where }: Table, dataset: Dataset): Group[] {
   const selector = where === undefined ? [] : E.getOrElseW(() => [])(parseSelector(where))
   const chosen = select(dataset, dataset.rows, selector)
-  return by.length === 0 ? [{ labels: {}, rows: chosen }] : groupBy(dataset, chosen, by)
+  return by.length === 0 ? [{ labels: {}, rows: chosen }] : nested(groupBy(dataset, chosen, by), by)
+}
+
+/** Brings together the groups that share the first label, then the second, each in the order of its first row. */
+function nested(groups: readonly Group[], by: readonly string[]): Group[] {
+  let blocks = [groups]
+  for (const label of by) {
+    blocks = blocks.flatMap((block) => {
+      const byValue = new Map<string | undefined, Group[]>()
+      for (const group of block) {
+        const alike = byValue.get(group.labels[label])
+        if (alike) alike.push(group)
+        else byValue.set(group.labels[label], [group])
+      }
+      return [...byValue.values()]
+    })
+  }
+  return blocks.flat()
 }
 
 export function expressionsOf(tables: readonly Table[]): string[] {
