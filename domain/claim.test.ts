@@ -178,3 +178,16 @@ test('no text crashes the parser or the evaluator', () => {
   fc.assert(property, { seed: 7, numRuns: 10 * Number(process.env.FUZZ_RUNS ?? 1000) })
   expect(parsed).toBeGreaterThan(100)
 })
+
+test.each([
+  ['los < 1', 'no run recorded los; the nearest name is loss'],
+  ['rewards > 0', 'no run recorded rewards; the nearest name is reward'],
+  ['temperature > 0', 'no run recorded temperature'],
+  ['loss < 1', 'loss has no value at seed=2'],
+])('%s is inconclusive because %s', (text, cause) => {
+  const runs = [
+    tally({ seed: '1' }, { loss: 0 }),
+    tally({ seed: '2' }, {}, { episodes: [[{}, { reward: 1 }]] }),
+  ]
+  expect(judge([text], runs)).toMatchObject([{ verdict: 'inconclusive', cause }])
+})

@@ -1,8 +1,9 @@
+import { nearName } from '../events/names.ts'
 import type { Claim, Evidence, Plan } from '../events/plan.ts'
 import type { Verdict } from '../events/types.ts'
 import { type Dataset, datasetOf, evaluate, type Point } from './expression/evaluate.ts'
 import { parseChecked } from './expression/parse.ts'
-import type { Labels } from './expression/rows.ts'
+import type { Labels, Row } from './expression/rows.ts'
 import type { Check } from './gate.ts'
 import type { Interval } from './statistics.ts'
 import { type RunTally, rowOf } from './tally.ts'
@@ -61,7 +62,7 @@ function judgeClaim(claim: Claim, dataset: Dataset, earlier: ReadonlyMap<string,
       if (cutShort?.failed) failure ??= `${cutShort.stream} failed`
     },
     missed(name, row) {
-      gap ??= `${name} has no value at ${describeLabels(row.labels)}`
+      gap ??= describeGap(name, row, dataset)
     },
     claim(name) {
       const cited = earlier.get(name)!
@@ -96,6 +97,14 @@ function judgeClaim(claim: Claim, dataset: Dataset, earlier: ReadonlyMap<string,
     comparisons: [...comparisons.values()],
     contrasts,
   }
+}
+
+function describeGap(name: string, row: Row, { rows, episodeMetrics }: Dataset): string {
+  const recorded = new Set(episodeMetrics)
+  for (const { values } of rows) for (const known of values.keys()) recorded.add(known)
+  if (recorded.has(name)) return `${name} has no value at ${describeLabels(row.labels)}`
+  const near = nearName(name, [...recorded])
+  return `no run recorded ${name}${near === undefined ? '' : `; the nearest name is ${near}`}`
 }
 
 export function describeLabels(labels: Labels): string {

@@ -34,10 +34,15 @@ export function versionName(name: string, version: number): string {
   return version === 1 ? name : `${name}.${version}`
 }
 
+/** The one of `known` that `wanted` may be a slip for. */
+export function nearName(wanted: string, known: readonly string[]): string | undefined {
+  if (known.length === 0) return undefined
+  const nearest = closest(wanted.slice(0, 300), known)
+  return distance(wanted.slice(0, 300), nearest) <= Math.max(2, wanted.length / 2) ? nearest : undefined
+}
+
 /** ` Did you mean "x"?` where one of `known` is near `wanted`, and otherwise nothing. */
 export function suggest(wanted: string, known: readonly string[]): string {
-  if (known.length === 0) return ''
-  const nearest = closest(wanted.slice(0, 300), known)
-  const isNear = distance(wanted.slice(0, 300), nearest) <= Math.max(2, wanted.length / 2)
-  return isNear ? ` Did you mean ${JSON.stringify(nearest)}?` : ''
+  const near = nearName(wanted, known)
+  return near === undefined ? '' : ` Did you mean ${JSON.stringify(near)}?`
 }
