@@ -131,6 +131,11 @@ function repeatOf(replay: Replay): Judged[] {
   ]
 }
 
+/** A replay counts the two together, since the agent chooses both. */
+export function countedActions(actions: number): string {
+  return actions === 1 ? '1 action or paid probe' : `${count(actions)} actions or paid probes`
+}
+
 function blindnessOf(replay: Replay): Judged[] {
   const { study, verdict, actions, runsWithActions, runsWithoutActions, playedBack } = replay
   if (verdict === 'not possible')
@@ -145,7 +150,7 @@ function blindnessOf(replay: Replay): Judged[] {
   return [
     shown(
       'blind',
-      `${study}: with no world, the agent chose the same ${count(actions)} actions in ${count(runsWithActions)} runs`,
+      `${study}: with no world, the agent chose the same ${countedActions(actions)} in ${count(runsWithActions)} runs`,
     ),
     ...(runsWithoutActions > 0
       ? [

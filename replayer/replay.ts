@@ -39,6 +39,7 @@ export interface Replay {
   /** What was compared. */
   readonly runs: number
   readonly events: number
+  /** Commits and paid probes. */
   readonly actions: number
   /** Runs that took no action, and so cannot earn "blind". */
   readonly runsWithoutActions: number

@@ -1,6 +1,7 @@
+import { verdictsOf } from '../../domain/claim.ts'
 import { describeDivergence } from '../../recorder/divergence.ts'
 import type { Audit } from '../../replayer/audit.ts'
-import type { EvidenceReport, Statement } from '../../replayer/evidence.ts'
+import { countedActions, type EvidenceReport, type Statement } from '../../replayer/evidence.ts'
 import type { Replay } from '../../replayer/replay.ts'
 import type { Verification } from '../../replayer/verify.ts'
 import { counted, formatCount, indent, section, table } from './format.ts'
@@ -44,7 +45,7 @@ export function viewVerification(verification: Verification): string[] {
 export function viewReplay(replay: Replay, kind = 'replay'): string[] {
   const { study, verdict, runs, events, actions, divergedRuns, divergences, flippedVerdicts, changes } =
     replay
-  const compared = `${counted(runs, 'run')}, ${counted(events, 'event')} and ${counted(actions, 'action')} compared`
+  const compared = `${counted(runs, 'run')} and ${counted(events, 'event')} compared, with ${countedActions(actions)}`
   if (verdict === 'not possible') return [`NOT POSSIBLE: ${kind} of ${study}, whose command holds its world`]
   if (verdict !== 'diverged') return [`${verdict.toUpperCase()}: ${kind} of ${study}: ${compared}`]
   const [first] = divergences
@@ -75,9 +76,18 @@ export function viewAudit(audit: Audit): string[][] {
     ...(replay ? viewReplay(replay) : []),
     ...(blindReplay ? viewReplay(blindReplay, 'blind replay') : []),
   ])
+  // The log records a claim as conditional, where this audit may have found all that it requires.
+  const weighed = new Map(audit.studies.map(({ results }) => [results.id, verdictsOf(results.verdicts)]))
+  const studies = audit.verification.studies.map((study) => ({
+    ...study,
+    verdicts: study.verdicts && (weighed.get(study.id) ?? study.verdicts),
+  }))
   return [
     ...audit.studies.flatMap(({ results }) => viewResults(results)),
-    section(`Audit ${audit.status.toUpperCase()}`, [...viewVerification(audit.verification), ...replays]),
+    section(`Audit ${audit.status.toUpperCase()}`, [
+      ...viewVerification({ ...audit.verification, studies }),
+      ...replays,
+    ]),
     ...viewEvidence(audit),
   ]
 }

@@ -75,8 +75,10 @@ function viewFinding({
     (verdict === 'conditional'
       ? `its test holds; "antelog audit" checks whether it is ${requires.join(', ')}`
       : undefined)
+  const statement = says ?? test
+  const isInWorking = comparisons.some((comparison) => comparison.test === statement.trim())
   return section(`Claim ${name}: ${verdict.toUpperCase()}`, [
-    says ?? test,
+    ...(isInWorking ? [] : [statement]),
     ...(why ? [`Because ${why}.`] : []),
     ...comparisons.flatMap((comparison) => viewComparison(comparison)),
     ...table(contrasts.slice(0, 2 * MOST_LISTED).map(viewContrast)),
@@ -119,7 +121,7 @@ function labelled(text: string, group: Labels): string {
   return Object.keys(group).length === 0 ? text : `${text} at ${describeLabels(group)}`
 }
 
-export function viewVersion({ id, quick, verdicts }: Version): string[] {
+function viewVersion({ id, quick, verdicts }: Version): string[] {
   return [`${id}${quick ? ' (quick plan)' : ''}`, describeVerdicts(verdicts)]
 }
 
