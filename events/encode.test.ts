@@ -123,7 +123,7 @@ describe('case 4: what cannot be recorded is refused with its path', () => {
     [{ 'a b': '\ud800' }, '["a b"] holds a lone surrogate'],
     [{ a: { '\udc00': 1 } }, 'a has a key with a lone surrogate'],
     [{ seen: new Map([[1, 2]]) }, 'seen is a Map'],
-    [{ later: Promise.resolve() }, 'later is a Promise'],
+    [{ later: Promise.resolve() }, 'later is a Promise, which cannot be recorded: await it first'],
   ])('%#', (value, message) => expect(() => encodeValue(value)).toThrow(message))
 })
 

@@ -132,7 +132,8 @@ function writeInstance(object: object, depth: number, target: Target): void {
   // Maps, sets, promises and the like keep their content out of their fields: `{}` would lose it silently.
   const kind = Object.prototype.toString.call(object).slice('[object '.length, -1)
   if (kind === 'Object') return writeFields(object, depth, target)
-  throw new Unencodable(`is a ${kind}, which cannot be recorded: turn it into an array or a plain object`)
+  const remedy = kind === 'Promise' ? 'await it first' : 'turn it into an array or a plain object'
+  throw new Unencodable(`is a ${kind}, which cannot be recorded: ${remedy}`)
 }
 
 function writeMarked(value: Marked, depth: number, target: Target): void {

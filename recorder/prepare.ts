@@ -1,4 +1,5 @@
 import { existsSync, readFileSync, statSync } from 'node:fs'
+import { resolve } from 'node:path'
 import { scheduleRuns } from '../domain/schedule.ts'
 import { encodeValue } from '../events/encode.ts'
 import { AntelogError, messageOf } from '../events/errors.ts'
@@ -117,7 +118,10 @@ function readPlanFile(
       throw new Error(`it is larger than ${formatBytes(LIMITS.blobBytes)}`)
     return blob(readFileSync(replacement))
   } catch (error) {
-    throw planError(formatPath(['files', name]), messageOf(error))
+    const { code } = error as NodeJS.ErrnoException
+    const where = replacement === undefined ? `${path} in the study's folder` : resolve(replacement)
+    const isNoFile = code === 'ENOENT' || code === 'ENOTDIR' || code === 'EISDIR'
+    throw planError(formatPath(['files', name]), isNoFile ? `there is no file ${where}` : messageOf(error))
   }
 }
 
