@@ -82,7 +82,7 @@ export function frozenPlanOf(written: Fields): Plan {
     limits: [],
     quick: false,
   }
-  return pipe(
+  const checked = pipe(
     validate(Plan, {
       ...defaults,
       timeoutSeconds: DEFAULT_TIMEOUT_SECONDS,
@@ -98,6 +98,20 @@ export function frozenPlanOf(written: Fields): Plan {
       throw planError(field, cause)
     }),
   )
+  checkUnits(shared.right, ['budget'])
+  for (const phase of checked.phases) checkUnits(phase.budget, ['phases', phase.name, 'budget'])
+  return checked
+}
+
+/** Units are freely named, so a slip for a built-in one would freeze a budget that bounds nothing. */
+function checkUnits(budget: Fields, path: Path): void {
+  for (const unit of Object.keys(budget)) {
+    const meant = ['actions', 'probes'].find((known) =>
+      [known, known.slice(0, -1)].includes(unit.toLowerCase()),
+    )
+    if (meant !== undefined && meant !== unit)
+      throw planError(formatPath([...path, unit]), `${meant} are counted as "${meant}". Write that`)
+  }
 }
 
 export function planError(field: string, cause: string): AntelogError {

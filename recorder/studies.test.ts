@@ -240,6 +240,8 @@ test.each([
   [`arms: ['a/b']`, 'arms[0]: expected a name'],
   ['world: undefined', 'world: expected a name'],
   ['budget: { actions: 1.5 }', 'budget.actions: expected a whole number'],
+  ['budget: { action: 5 }', 'budget.action: actions are counted as "actions"'],
+  ['phases: { p: { budget: { Probes: 5 } } }', 'phases.p.budget.Probes: probes are counted as "probes"'],
   ['budgets: {}', 'budgets: there is no such field'],
   ['claim: {}', 'claim: there is no such field. Did you mean "claims"?'],
   [`claims: { c: 'x[arm=b] > 0' }`, 'claims.c: there is no arm "b"'],
