@@ -35,14 +35,12 @@ async function sample(hash: string, sign: string): Promise<[startMs: number, dra
   const server = spawn(process.execPath, ['dist/antelog.js', 'ui', path, '--json'])
   const { url } = JSON.parse((await once(server.stdout, 'data'))[0])
   const startMs = performance.now() - spawned
-  await page.addInitScript(
-    `new MutationObserver(() => { if (document.querySelector('${sign}')) window.drawnMs ??= performance.now() })
-      .observe(document, { childList: true, subtree: true })`,
-  )
+  await page.addInitScript(`window.drawnMs = new Promise((resolve) => {
+    const look = () => document.querySelector('${sign}') && resolve(performance.now())
+    new MutationObserver(look).observe(document, { childList: true, subtree: true })
+  })`)
   await page.goto(url + hash)
-  const drawMs = await (
-    await page.waitForFunction('window.drawnMs', null, { polling: 200, timeout: 0 })
-  ).jsonValue()
+  const drawMs = await page.evaluate('window.drawnMs')
   await page.close()
   server.kill()
   await once(server, 'exit')
