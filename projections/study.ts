@@ -8,6 +8,7 @@ import type { Hash } from '../events/hash.ts'
 import { studyStream, suggest } from '../events/names.ts'
 import type { DataOf, RunFact, Status } from '../events/types.ts'
 import { refereeStream, type SecretSeeds } from '../ledger/attestation.ts'
+import type { StreamHead } from '../ledger/chain.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 
 /** One version of a study, as frozen. */
@@ -25,8 +26,18 @@ export function studyIds(reader: LedgerReader): string[] {
   return [...reader.chain.freezes.values()]
 }
 
+/** By the stream's head, which lasts as long as its chain. A report asks for one study thousands of times. */
+const known = new WeakMap<StreamHead, { readonly length: number; readonly study: Study }>()
+
 export function readStudy(reader: LedgerReader, id: string): Study {
   const hash = freezeOf(reader, id)
+  const head = reader.head(studyStream(id))
+  if (known.get(head)?.length !== head.length)
+    known.set(head, { length: head.length, study: parseStudy(reader, id, hash) })
+  return known.get(head)!.study
+}
+
+function parseStudy(reader: LedgerReader, id: string, hash: Hash): Study {
   const [frozen, concluded] = reader.events(studyStream(id))
   const conclusion = concluded?.data as Study['conclusion']
   return { ...studyOf(id, frozen!.data as DataOf<'study.frozen'>, hash, frozen!.position), conclusion }

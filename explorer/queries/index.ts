@@ -48,11 +48,12 @@ export interface Queries {
 export function queriesOf(reader: CachedReader): Queries {
   const size = (): number => reader.chain.cursor.position
   const listing = keepingLast(size, () => listLedger(reader))
-  const study = keepingLast(size, (id) => readStudy(reader, id))
+
   const work = keepingLast(size, (id) => workOutStudy(reader, id))
   const lineage = keepingLast(size, (stream) => readLineage(reader, stream))
   return {
-    studies: () => listing('').studies.map((listed) => ({ ...listed, title: study(listed.id).plan.title })),
+    studies: () =>
+      listing('').studies.map((listed) => ({ ...listed, title: readStudy(reader, listed.id).plan.title })),
     exploratory: (page) => pageOf(listing('').runs.toReversed(), page, PAGE_SIZES.runs),
     find: (name) => findTarget(reader, name),
     study: (id) => work(id).view,
@@ -75,7 +76,7 @@ export function queriesOf(reader: CachedReader): Queries {
     },
     run(stream) {
       const id = reader.head(stream).study
-      return viewRun(reader, stream, id === undefined ? id : study(id))
+      return viewRun(reader, stream, id === undefined ? id : readStudy(reader, id))
     },
     events: (stream, page) => readEventPage(reader, stream, parseIndex(page)),
     event: (name) => readEventView(reader, name),
