@@ -150,3 +150,18 @@ test('a bundle is shown, checked against a kept checkpoint and reported, but tak
     total: 1,
   })
 })
+
+test('two comparisons that read alike each lead to their own events', async () => {
+  const source = `import { defineStudy } from 'antelog'
+    export default defineStudy({ name: 'own', world: 'own', arms: ['a', 'b'], seeds: [1, 2],
+      claims: { both: 'all(score > 0 by seed)[arm=a] and all(score > 0 by seed)[arm=b]' },
+      run(run) { run.metric({ score: 1 }) } })`
+  const own = newLedger()
+  await antelog(['run', join(scratch({ 'own.ts': source }), 'own.ts'), '--ledger', own])
+  const served = await serve(own)
+  const behind = async (figure: string) =>
+    (await ask(`sources?a=own&a=${figure}&a=0`, served)).items.map(({ event }) => event)
+  expect(await behind('test.0.0')).toEqual(['run/own/a/1@1', 'run/own/a/2@1'])
+  expect(await behind('test.0.1.1')).toEqual(['run/own/b/2@1'])
+  expect((await ask('sources?a=own&a=test.0.2&a=0', served)).code).toBe('not-found')
+})

@@ -31,6 +31,8 @@ export interface Trace {
   readonly sources: readonly Source[]
 }
 
+/** In the order of a finding's comparisons and contrasts. Their text would not do, since two may read alike. */
+type ClaimParts = Readonly<Record<'tests' | 'intervals', readonly Expression[]>>
 type Reading = readonly [name: string, row: Row]
 type Traced = Omit<Trace, 'sources'> & { readonly readings: readonly Reading[] }
 
@@ -96,14 +98,14 @@ function trace(
     }
   }
   if (kind === 'test' && claim?.comparisons[second]) {
-    const { test, examples } = claim.comparisons[second]
+    const { examples } = claim.comparisons[second]
     const group = third === undefined ? {} : examples[third]?.group
-    return group && traceClaim(work, first, test, group)
+    return group && traceClaim(work, first, ({ tests }) => tests[second]!, group)
   }
   if (kind === 'interval' && claim?.contrasts[second]) {
-    const { of, group, points } = claim.contrasts[second]
+    const { group, points } = claim.contrasts[second]
     const labels = third === undefined ? {} : points[third]?.labels
-    return labels && traceClaim(work, first, of, { ...group, ...labels })
+    return labels && traceClaim(work, first, ({ intervals }) => intervals[second]!, { ...group, ...labels })
   }
   return undefined
 }
@@ -121,15 +123,26 @@ function traceCell(
   return { title: `${table.name}: ${cell.name}`, expression: cell.value, where, readings }
 }
 
-function traceClaim({ view, finished }: StudyWork, claim: number, text: string, wanted: Labels): Traced {
+function traceClaim(
+  { view, finished }: StudyWork,
+  claim: number,
+  choose: (parts: ClaimParts) => Expression,
+  wanted: Labels,
+): Traced {
   const { name, test } = view.verdicts[claim]!
   const whole = parseChecked(test)
-  const within = new Set(partsOf(whole).flatMap((part) => (part.text === text ? partsOf(part) : [])))
+  const [tests, intervals] = [new Set<Expression>(), [] as Expression[]]
+  evaluate(whole, finished, {
+    compared: (part) => tests.add(part),
+    bounded: (part) => part.kind === 'aggregate' && intervals.push(part.of),
+  })
+  const chosen = choose({ tests: [...tests], intervals })
+  const within = new Set(partsOf(chosen))
   const readings = readingsOf(
     (read) => evaluate(whole, finished, { read }),
     (part, group) => within.has(part) && includes(group, wanted),
   )
-  return { title: `Claim ${name}`, expression: text, where: describeLabels(wanted), readings }
+  return { title: `Claim ${name}`, expression: chosen.text, where: describeLabels(wanted), readings }
 }
 
 /** Each value once, however often the expression reads it. */

@@ -34,7 +34,10 @@ export function Matrix({ study, metric }: { study: Study; metric: string | undef
             </select>
           </label>
         }
-        head={[...heads, ...conditions.map((condition) => condition || 'mean')]}
+        head={[
+          ...heads,
+          ...conditions.map((condition) => condition || (conditions.length > 1 ? 'no condition' : 'mean')),
+        ]}
         firstNumeric={heads.length}
         rows={[...lines.values()].map((line) => [
           ...heads.map((label) => line[0]!.labels[label]),
