@@ -32,7 +32,7 @@ export function* differences(
 }
 
 /** Both bounds must hold, so there is no exemption near zero. */
-export function isWithin(a: number, b: number, { absolute, relative }: Tolerance): boolean {
+function isWithin(a: number, b: number, { absolute, relative }: Tolerance): boolean {
   const gap = Math.abs(a - b)
   return gap <= absolute && gap <= relative * Math.max(Math.abs(a), Math.abs(b))
 }

@@ -70,7 +70,7 @@ function readTag(name: string, body: unknown, sources: ValueSources): unknown {
   }
 }
 
-export function storedBlob(hash: Hash, { attachments, readBlob, onBlob }: ValueSources = {}): BlobValue {
+function storedBlob(hash: Hash, { attachments, readBlob, onBlob }: ValueSources = {}): BlobValue {
   onBlob?.(hash)
   const bytes = (): Uint8Array => {
     const attached = attachments?.get(hash)

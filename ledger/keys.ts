@@ -67,7 +67,7 @@ function atKeyFile<Result>(deed: string, path: string, work: () => Result): Resu
   }
 }
 
-export function signingKeyOf(privateKey: KeyObject): SigningKey {
+function signingKeyOf(privateKey: KeyObject): SigningKey {
   if (privateKey.asymmetricKeyType !== 'ed25519')
     throw new Error(`it is of type ${privateKey.asymmetricKeyType}`)
   const { x } = createPublicKey(privateKey).export({ format: 'jwk' })

@@ -61,7 +61,7 @@ export function checkConsistency(older: TreeHead, newer: TreeHead, proof: readon
 }
 
 /** The hash of a node of the tree, which at the right edge need not be perfect. */
-export function hashRange(subtrees: Subtrees, start: number, end: number): Hash {
+function hashRange(subtrees: Subtrees, start: number, end: number): Hash {
   const width = largestPowerOfTwo(end - start)
   const left = subtrees(start, width)
   return start + width === end ? left : hashChildren(left, hashRange(subtrees, start + width, end))

@@ -10,7 +10,7 @@ export function worldSeedOf(reader: LedgerReader, study: Study): (listed: string
   return (listed) => revealed?.[listed]
 }
 
-export function seedUseOf(reader: LedgerReader, study: Study): SeedUse {
+function seedUseOf(reader: LedgerReader, study: Study): SeedUse {
   const { id, plan, runs } = study
   const real = worldSeedOf(reader, study)
   const firstUsed = new Map<string, number>()

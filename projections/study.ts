@@ -87,7 +87,7 @@ export function isFinished(reader: LedgerReader, stream: string): boolean {
 }
 
 /** Folds a planned run's events, as far as they go. */
-export function readRun(reader: LedgerReader, study: Study, { stream, labels }: PlannedRun): RunState {
+function readRun(reader: LedgerReader, study: Study, { stream, labels }: PlannedRun): RunState {
   const state = initialRun(stream, { plan: study.plan, labels })
   for (const event of reader.events(stream)) evolveRun(state, event as RunFact, event.rev)
   return state

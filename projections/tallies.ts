@@ -77,7 +77,7 @@ export function unpackRun({ cache }: CachedReader, { run, candidates }: PackedRu
 }
 
 /** As text, since that is what selectors compare. A planned run's come in the order of its stream's name. */
-export function labelsOf({ data }: Extract<RunFact, { type: 'run.started' }>): Record<string, string> {
+function labelsOf({ data }: Extract<RunFact, { type: 'run.started' }>): Record<string, string> {
   const given = data.labels ?? {}
   const names = new Set([...RUN_LABELS.filter((label) => Object.hasOwn(given, label)), ...Object.keys(given)])
   const textOf = (value: unknown): string => (typeof value === 'object' ? encodeValue(value) : `${value}`)

@@ -14,7 +14,7 @@ export interface Manifest {
   readonly studies: readonly Hash[]
 }
 
-export const BUILT_INS = new URL('../dist/studies/', import.meta.url)
+const BUILT_INS = new URL('../dist/studies/', import.meta.url)
 
 export function builtInNames(): string[] {
   return existsSync(BUILT_INS) ? readdirSync(BUILT_INS).sort() : []

@@ -15,7 +15,7 @@ const TEXT_ROWS = 1024
 const GROUP_ROWS = 65_536
 const MOST_CHARACTERS = 16 * 1024 * 1024
 
-export function formatOf(path: string): Format {
+function formatOf(path: string): Format {
   const extension = extname(path).slice(1).toLowerCase().replace('ndjson', 'jsonl')
   if (Object.hasOwn(FORMATS, extension)) return extension as Format
   throw new AntelogError('bad-input', `${path} does not end in .csv, .jsonl or .parquet. Name the format`)
