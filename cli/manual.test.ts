@@ -58,6 +58,7 @@ test.each([
   [['run', 'forage', '--shard', '0/2'], 'Expected i/n'],
   [['run', 'forage', '--param', 'nope=1'], 'params.nope'],
   [['run', 'steering-photo', '--file', 'photo=absent.jpg'], 'files.photo: there is no file /'],
+  [['verify', '--checkpoint', 'absent.txt'], 'absent.txt: there is no such file or folder'],
   [['ls'], 'there is no ledger at'],
 ])('a wrong call exits 2 with its cause, and makes nothing: %j', async (args, message) => {
   const cwd = scratch()

@@ -66,3 +66,9 @@ export function reviveError(report: ErrorReport): AntelogError {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
+
+/** Why a path that the user named cannot be used. The system's text for the commonest slip repeats the path. */
+export function pathFaultOf(error: unknown): string {
+  const isAbsent = error instanceof Error && 'code' in error && error.code === 'ENOENT'
+  return isAbsent ? 'there is no such file or folder. Check the path' : messageOf(error)
+}

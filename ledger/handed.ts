@@ -2,7 +2,7 @@
 import { createReadStream, statSync } from 'node:fs'
 import { buffer } from 'node:stream/consumers'
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
-import { AntelogError, messageOf } from '../events/errors.ts'
+import { AntelogError, pathFaultOf } from '../events/errors.ts'
 import { formatBytes } from '../events/limits.ts'
 import { type Checkpoint, parseCheckpoint } from './note.ts'
 
@@ -15,7 +15,7 @@ export async function readHanded(path: string, what: string, mostBytes: number):
       statSync(path).size <= mostBytes && (await buffer(createReadStream(path, { end: mostBytes })))
     if (bytes && bytes.length <= mostBytes) return bytes
   } catch (error) {
-    throw new AntelogError('bad-input', `cannot read the ${what} ${path}: ${messageOf(error)}`)
+    throw new AntelogError('bad-input', `cannot read the ${what} ${path}: ${pathFaultOf(error)}`)
   }
   throw new AntelogError(
     'over-limit',

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs'
 import type { Command } from 'commander'
-import { AntelogError, EXIT_STATUS, messageOf } from '../../events/errors.ts'
+import { AntelogError, EXIT_STATUS, pathFaultOf } from '../../events/errors.ts'
 import { formatBytes } from '../../events/limits.ts'
 import { describeLeftOut } from '../../explorer/left-out.ts'
 import { makeReport } from '../../explorer/report.ts'
@@ -35,7 +35,7 @@ export function define(command: Command): void {
     try {
       writeFileSync(output, html)
     } catch (error) {
-      throw new AntelogError('bad-input', `cannot write the report ${output}: ${messageOf(error)}`)
+      throw new AntelogError('bad-input', `cannot write the report ${output}: ${pathFaultOf(error)}`)
     }
     const { report, check } = status
     const result = { file: output, bytes: Buffer.byteLength(html), status: check?.status, ...report }

@@ -5,7 +5,7 @@ import { extname } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { stringify } from 'csv-stringify/sync'
 import { ByteWriter, ParquetWriter } from 'hyparquet-writer'
-import { AntelogError, messageOf } from '../../events/errors.ts'
+import { AntelogError, pathFaultOf } from '../../events/errors.ts'
 import type { Cell, Column, Sheet } from './sheets.ts'
 
 export const FORMATS = { csv: csvPieces, jsonl: jsonPieces, parquet: parquetPieces }
@@ -40,7 +40,7 @@ export async function writeSheet(sheet: Sheet, path: string, format = formatOf(p
     if (error instanceof AntelogError) throw error
     throw new AntelogError(
       'bad-input',
-      `${path} cannot be written: ${messageOf(error).replaceAll(aside, path)}`,
+      `${path} cannot be written: ${pathFaultOf(error).replaceAll(aside, path)}`,
     )
   }
 }
