@@ -4,6 +4,7 @@ import type { Verdict } from '../events/types.ts'
 import { type Dataset, datasetOf, evaluate, type Point } from './expression/evaluate.ts'
 import { parseChecked } from './expression/parse.ts'
 import type { Labels, Row } from './expression/rows.ts'
+import { type Expression, partsOf } from './expression/syntax.ts'
 import type { Check } from './gate.ts'
 import type { Interval } from './statistics.ts'
 import { type RunTally, rowOf } from './tally.ts'
@@ -32,6 +33,8 @@ export interface Finding {
   readonly requires: readonly Evidence[]
   /** Why it is inconclusive. */
   readonly cause?: string
+  /** Units that it reads as 0 since no run was charged them, each with a near name that was charged. */
+  readonly slips?: Readonly<Record<string, string>>
   readonly comparisons: readonly Comparison[]
   readonly contrasts: readonly Contrast[]
 }
@@ -57,7 +60,8 @@ function judgeClaim(claim: Claim, dataset: Dataset, earlier: ReadonlyMap<string,
   let failure: string | undefined
   let gap: string | undefined
 
-  const result = evaluate(parseChecked(claim.test), dataset, {
+  const expression = parseChecked(claim.test)
+  const result = evaluate(expression, dataset, {
     read(_name, { cutShort }) {
       if (cutShort?.failed) failure ??= `${cutShort.stream} failed`
     },
@@ -94,14 +98,34 @@ function judgeClaim(claim: Claim, dataset: Dataset, earlier: ReadonlyMap<string,
     verdict,
     requires: [...requires],
     cause,
+    slips: slipsOf(expression, dataset),
     comparisons: [...comparisons.values()],
     contrasts,
   }
 }
 
-function describeGap(name: string, row: Row, { rows, episodeMetrics }: Dataset): string {
-  const recorded = new Set(episodeMetrics)
-  for (const { values } of rows) for (const known of values.keys()) recorded.add(known)
+function namesIn({ rows, episodeMetrics }: Dataset): Set<string> {
+  const names = new Set(episodeMetrics)
+  for (const { values } of rows) for (const name of values.keys()) names.add(name)
+  return names
+}
+
+/** A mistyped unit is not missing, as a mistyped metric is, so a claim could hold by it unnoticed. */
+function slipsOf(expression: Expression, dataset: Dataset): Finding['slips'] {
+  const unitsOf = (names: Iterable<string>): string[] =>
+    [...names].filter((name) => name.startsWith('spent.')).map((name) => name.slice('spent.'.length))
+  const read = unitsOf(partsOf(expression).flatMap((part) => (part.kind === 'value' ? [part.name] : [])))
+  if (read.length === 0) return undefined
+  const charged = unitsOf(namesIn(dataset))
+  const slips = read.flatMap((unit) => {
+    const near = nearName(unit, charged)
+    return near === undefined || near === unit ? [] : [[unit, near] as const]
+  })
+  return slips.length > 0 ? Object.fromEntries(slips) : undefined
+}
+
+function describeGap(name: string, row: Row, dataset: Dataset): string {
+  const recorded = namesIn(dataset)
   if (recorded.has(name)) return `${name} has no value at ${describeLabels(row.labels)}`
   const near = nearName(name, [...recorded])
   return `no run recorded ${name}${near === undefined ? '' : `; the nearest name is ${near}`}`

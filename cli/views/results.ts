@@ -66,6 +66,7 @@ function viewFinding({
   says,
   test,
   cause,
+  slips = {},
   requires,
   comparisons,
   contrasts,
@@ -80,6 +81,9 @@ function viewFinding({
   return section(`Claim ${name}: ${verdict.toUpperCase()}`, [
     ...(isInWorking ? [] : [statement]),
     ...(why ? [`Because ${why}.`] : []),
+    ...Object.entries(slips).map(
+      ([unit, near]) => `No run was charged ${unit}, so spent.${unit} is 0. The nearest unit is ${near}.`,
+    ),
     ...comparisons.flatMap((comparison) => viewComparison(comparison)),
     ...table(contrasts.slice(0, 2 * MOST_LISTED).map(viewContrast)),
   ])
