@@ -6,6 +6,7 @@ import { Outbox } from '../ledger/outbox.ts'
 import { openStore } from '../ledger/stores/open.ts'
 import { LedgerWriter } from '../ledger/writer.ts'
 import type { Run } from './api.ts'
+import { checkOptions } from './check-options.ts'
 import { locateInStack, ReplayLedger } from './exec/replay-ledger.ts'
 import { checkSameLedger, Session } from './exec/session.ts'
 import { ExploratoryRun } from './exploratory.ts'
@@ -72,8 +73,10 @@ export class OpenLedger implements Ledger {
 
   async startRun(
     name: string,
-    { labels }: { readonly labels?: Readonly<Record<string, unknown>> } = {},
+    options: { readonly labels?: Readonly<Record<string, unknown>> } = {},
   ): Promise<ExploratoryRun> {
+    checkOptions('startRun', options)
+    const { labels } = options
     return this.start(name, { labels, within: this.command ? { command: this.command, name } : undefined })
   }
 

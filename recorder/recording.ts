@@ -5,6 +5,7 @@ import type { Cost } from '../events/fields.ts'
 import type { EventName } from '../events/names.ts'
 import type { Status } from '../events/types.ts'
 import type { ActOptions, DecisionOptions, EpisodeLabels, EpisodeResult, Recording } from './api.ts'
+import { checkOptions } from './check-options.ts'
 import { attempt, type Exchange } from './exchange.ts'
 import { isExhaustion } from './failure.ts'
 import type { RunLog } from './run-log.ts'
@@ -31,6 +32,7 @@ export class BaseRun implements Recording {
     perform: () => Reply | Promise<Reply>,
     options?: ActOptions<Reply>,
   ): Promise<Reply> {
+    checkOptions('act', options)
     return this.#ask('commit', action, perform, options)
   }
 
@@ -39,10 +41,12 @@ export class BaseRun implements Recording {
     perform: () => Reply | Promise<Reply>,
     options?: ActOptions<Reply>,
   ): Promise<Reply> {
+    checkOptions('probe', options)
     return this.#ask('probe', action, perform, options)
   }
 
   metric(values: Readonly<Record<string, unknown>>, options?: { readonly step?: number }): EventName {
+    checkOptions('metric', options)
     return this.#log.recordNamed('metric', { values, step: options?.step })
   }
 
@@ -58,6 +62,7 @@ export class BaseRun implements Recording {
     value: unknown,
     options?: { readonly parents?: readonly EventName[]; readonly lineage?: string },
   ): EventName {
+    checkOptions('candidate', options)
     const lineage = options?.lineage === MAIN_LINEAGE ? undefined : options?.lineage
     const parents = options?.parents ?? []
     return this.#log.recordNamed('candidate', {
@@ -68,14 +73,17 @@ export class BaseRun implements Recording {
   }
 
   promote(candidate: EventName, options?: DecisionOptions): void {
+    checkOptions('promote', options)
     this.#log.record('promotion', { candidate, evidence: options?.evidence, reason: options?.reason })
   }
 
   reject(candidate: EventName, options?: DecisionOptions): void {
+    checkOptions('reject', options)
     this.#log.record('rejection', { candidate, evidence: options?.evidence, reason: options?.reason })
   }
 
   rollback(to: EventName, options?: { readonly reason?: string }): void {
+    checkOptions('rollback', options)
     this.#log.record('rollback', { to, reason: options?.reason })
   }
 
@@ -84,6 +92,7 @@ export class BaseRun implements Recording {
     body: () => Value | Promise<Value>,
     options?: { readonly cap?: Cost },
   ): Promise<EpisodeResult<Value>> {
+    checkOptions('episode', options)
     const { exhausted } = this.#log
     const end = this.#onEpisode(this.#log.record('episode.started', { labels, cap: options?.cap }).labels)
     exhausted.episode = false

@@ -6,6 +6,7 @@ import { type EventName, formatEventName } from '../events/names.ts'
 import type { DataOf } from '../events/types.ts'
 import type { SecretSeeds } from '../ledger/attestation.ts'
 import type { EpisodeLabels, IntentOptions, WorldHandle, WorldOptions } from './api.ts'
+import { checkOptions } from './check-options.ts'
 import type { Exchange } from './exchange.ts'
 import { HeldWorld } from './referee/held-world.ts'
 import { type AskReferee, RefereedWorld, refusedSave, remoteWorld } from './referee/refereed-world.ts'
@@ -39,7 +40,9 @@ export class Worlds {
     private readonly options: WorldsOptions,
   ) {}
 
-  create(factory: AnyFactory, { args, seedIndex, from }: WorldOptions<unknown> = {}): AnyHandle {
+  create(factory: AnyFactory, given: WorldOptions<unknown> = {}): AnyHandle {
+    checkOptions('world', given)
+    const { args, seedIndex, from } = given
     const { log, options } = this
     const { seeds } = options.setting
     if (typeof factory !== 'function')

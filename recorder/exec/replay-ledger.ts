@@ -9,6 +9,7 @@ import { readStreamLines } from '../../ledger/lines.ts'
 import { LedgerReader } from '../../ledger/reader.ts'
 import type { Store } from '../../ledger/store.ts'
 import { openStore } from '../../ledger/stores/open.ts'
+import { checkOptions } from '../check-options.ts'
 import { describeDivergence, type Mismatch, mismatchOf, placeMismatch } from '../divergence.ts'
 import { ExploratoryRun } from '../exploratory.ts'
 import { Journal } from '../journal.ts'
@@ -36,8 +37,10 @@ export class ReplayLedger implements Ledger {
   /** Workers may start their runs in any order, so a run is matched by its labels before its place. */
   async startRun(
     name: string,
-    { labels }: { readonly labels?: Readonly<Record<string, unknown>> } = {},
+    options: { readonly labels?: Readonly<Record<string, unknown>> } = {},
   ): Promise<ExploratoryRun> {
+    checkOptions('startRun', options)
+    const { labels } = options
     const { runs, isWhole } = this.replay
     const text = encodeValue({ labels })
     const claim = (fits: (run: ExpectedRun) => boolean): number =>

@@ -49,13 +49,13 @@ export class ServedRun {
   private readonly asks: ServedAsks
   private episode: { end(error?: Error): void; readonly result: Promise<unknown> } | undefined
   private readonly calls: Readonly<Record<string, (fields: Fields) => unknown>> = {
-    metric: (fields) => this.run.metric(fields.values, fields),
+    metric: ({ values, step }) => this.run.metric(values, { step }),
     charge: ({ cost }) => this.run.charge(cost),
     output: ({ name, value }) => this.run.output(name, value),
-    candidate: (fields) => this.run.candidate(fields.value, fields),
-    promote: (fields) => this.run.promote(fields.candidate, fields),
-    reject: (fields) => this.run.reject(fields.candidate, fields),
-    rollback: (fields) => this.run.rollback(fields.to, fields),
+    candidate: ({ value, parents, lineage }) => this.run.candidate(value, { parents, lineage }),
+    promote: ({ candidate, evidence, reason }) => this.run.promote(candidate, { evidence, reason }),
+    reject: ({ candidate, evidence, reason }) => this.run.reject(candidate, { evidence, reason }),
+    rollback: ({ to, reason }) => this.run.rollback(to, { reason }),
     remaining: ({ unit }) => this.run.remaining(unit),
     act: (fields) => this.asks.ask('act', fields),
     probe: (fields) => this.asks.ask('probe', fields),
