@@ -3,6 +3,7 @@ import type { Cost } from '../../events/fields.ts'
 import { blob } from '../../events/marks.ts'
 import { type EventName, suggest } from '../../events/names.ts'
 import type { DataOf, Failure } from '../../events/types.ts'
+import { preview } from '../../events/validate.ts'
 import type { DecisionOptions, EpisodeLabels, Recording, StudyRun } from '../api.ts'
 import { ExploratoryRun } from '../exploratory.ts'
 import { errorOf, failureOf } from '../failure.ts'
@@ -107,6 +108,7 @@ export class ServedRun {
   }
 
   perform(request: Request): unknown {
+    checkScalars(request as Request & Fields)
     if (Object.hasOwn(this.calls, request.call)) return this.calls[request.call]!(request as Request & Fields)
     const hint = suggest(request.call, Object.keys(this.calls))
     throw new AntelogError('bad-input', `there is no call ${JSON.stringify(request.call)}.${hint}`)
@@ -147,5 +149,25 @@ export class ServedRun {
       if (failure !== thrown || log.journal.halt) throw failure
       return { status: isExhaustion ? 'exhausted' : 'failed', raise: true }
     })
+  }
+}
+
+/** These are looked up or quoted before the run's log sees them. */
+function checkScalars({ name, unit, world, of, candidate, error }: Fields): void {
+  const scalars = {
+    name,
+    unit,
+    world,
+    of,
+    candidate,
+    'error.name': error?.name,
+    'error.message': error?.message,
+  }
+  for (const field in scalars) {
+    const value: unknown = scalars[field as keyof typeof scalars]
+    if (typeof value === 'object' && value !== null)
+      throw new AntelogError('bad-value', `${field}: expected text or a number, got ${preview(value)}`, {
+        field,
+      })
   }
 }

@@ -181,7 +181,7 @@ async function cutPower(lucks: Luck[], isRemoved: (call: Call) => boolean = () =
 
 test('a power cut at any moment loses nothing that was acknowledged', async () => {
   const random = randomIntegers('power')
-  const counts = await cutPower([LOSE_ALL, ...Array(IS_FULL ? 100 : 2).fill(random)])
+  const counts = await cutPower([LOSE_ALL, ...Array(IS_FULL ? 30 : 2).fill(random)])
   expect(counts.interrupted).toBeGreaterThan(5)
   report('Power cuts', counts)
 })

@@ -156,7 +156,7 @@ test.each<[string, RegExp, () => string[] | Promise<string[]>]>([
   ['a bundle that declares 3 GiB', /over 100 times its size/, () => bomb(MEBIBYTE, 3 * GIBIBYTE)],
   [
     'a bundle that unpacks to more than it declares',
-    /cannot be unpacked/,
+    /larger than the zip declares/,
     () => bomb(IS_FULL ? 600 * MEBIBYTE : 16 * MEBIBYTE, MEBIBYTE),
   ],
 ])('%s is refused', async (what, cause, arrange) => {

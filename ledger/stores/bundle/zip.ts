@@ -5,6 +5,7 @@ import { inflateRawSync } from 'node:zlib'
 import { AntelogError, messageOf } from '../../../events/errors.ts'
 import { formatBytes, LIMITS } from '../../../events/limits.ts'
 import { ZIP_LISTER } from '../../entries.ts'
+import { errorCodeOf } from '../file-calls.ts'
 
 export interface ZipEntry {
   readonly name: string
@@ -63,7 +64,11 @@ export class Zip {
       if (bytes.length !== size) throw new Error('it is not of the size that the zip declares')
       return bytes
     } catch (error) {
-      throw refuseBundle(this.path, `${name} cannot be unpacked (${messageOf(error)})`)
+      const cause =
+        errorCodeOf(error) === 'ERR_BUFFER_TOO_LARGE'
+          ? 'it is larger than the zip declares'
+          : messageOf(error)
+      throw refuseBundle(this.path, `${name} cannot be unpacked (${cause})`)
     }
   }
 
