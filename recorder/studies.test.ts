@@ -19,12 +19,13 @@ describe('the outcome', () => {
     for (let step = 0; step < 1500; step++) {
       run.metric({ reading: await world.act(run.random.next()), calls: calls++ })
       if (step === 1200 && run.arm === 'b' && process.env.KILL) {
-        await new Promise((resolve) => setTimeout(resolve, 200))
+        while (!readFileSync(process.env.KILL, 'utf8').includes('"rev":1100,"stream":"run/trial/b/'))
+          await new Promise((resolve) => setTimeout(resolve, 50))
         process.kill(process.pid, 'SIGKILL')
       }
     }`,
       `arms: ['a', 'b'], seeds: range(3)`,
-      'let calls = 0',
+      "import { readFileSync } from 'node:fs'; let calls = 0",
     )
 
   test('is the same with one worker, two, two shards, two processes, another folder, and a kill', async () => {
@@ -42,7 +43,7 @@ describe('the outcome', () => {
     for (const { json } of await Promise.all([run(shared), run(shared)]))
       expect(json.outcome).toBe(results.outcome)
 
-    expect((await run(killed, [], { KILL: '1' })).status).toBe(null)
+    expect((await run(killed, [], { KILL: join(killed, 'log/000000000000.jsonl') })).status).toBe(null)
     expect(
       [...rawRuns(killed).values()].some(
         (events) => events.length > 1000 && events.at(-1)!.type !== 'run.finished',
