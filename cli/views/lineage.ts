@@ -62,7 +62,7 @@ function headOf(
   return `${status === 'rejected' ? '○' : '●'} ${id}  ${facts.join(', ')}`
 }
 
-function viewDecision({ event, type, reason, evidence, cited, checks }: Decision): string[] {
+function viewDecision({ event, type, reason, evidence, cited, gate, checks }: Decision): string[] {
   const isAllCited = cited.length === [evidence].flat().length
   return [
     `${type} ${revOf(event)}${because(reason)}`,
@@ -72,6 +72,9 @@ function viewDecision({ event, type, reason, evidence, cited, checks }: Decision
         `  evidence ${revOf(event)}: ${Object.entries(values).map(viewValue).join(', ')}`,
     ),
     ...checks.map((check) => `  ${viewCheck(check)}`),
+    ...(gate !== undefined && checks.length === 0
+      ? [`  unknown: ${gate}  (the evidence has no value for it)`]
+      : []),
   ]
 }
 
