@@ -11,6 +11,17 @@ type Name = Order['name']
 type Counts = Partial<Record<Name, number>>
 
 const MILLION = 1_000_000
+const STUDIES = [
+  'nursery',
+  'nursery-challenge',
+  'nursery-pixels',
+  'habitat',
+  'maze',
+  'maze-curriculum',
+  'steering',
+  'steering-photo',
+  'threshold',
+]
 
 const PARTS: Record<string, () => void> = {
   record() {
@@ -112,6 +123,20 @@ const PARTS: Record<string, () => void> = {
       replay('one worker', '1'),
       { name: 'its recording', count: 1, sample: record },
     ])
+  },
+
+  studies() {
+    for (const study of STUDIES) {
+      let ledger = ''
+      const record = (): Sample => {
+        ledger = newFolder()
+        return timeCommand(ledger, 'run', study)
+      }
+      compare(`The study ${study}`, undefined, study === 'threshold' ? 1 : rounds, [
+        { name: 'recording', count: 1, sample: record },
+        { name: 'exact replay', count: 1, sample: () => timeCommand(ledger, 'replay', '--exact') },
+      ])
+    }
   },
 
   receipts() {

@@ -1,8 +1,10 @@
 // `verify`, `replay` and `audit` as the library and the command offer them.
 import type { PlannedRun } from '../domain/schedule.ts'
 import { AntelogError } from '../events/errors.ts'
+import { emptyChain } from '../ledger/chain.ts'
 import { LedgerReader } from '../ledger/reader.ts'
 import { withStore } from '../ledger/stores/open.ts'
+import { readToEnd } from '../ledger/walk-ahead.ts'
 import { findTarget } from '../projections/find.ts'
 import { readStudy, type Study, studyIds } from '../projections/study.ts'
 import { type Audit, type AuditOptions, auditStore } from './audit.ts'
@@ -35,7 +37,7 @@ export function replay(
   options: LedgerOption & ReplayOptions & CommandReplayOptions = {},
 ): Promise<Replays> {
   return withStore(options.ledger, async (store) => {
-    const reader = LedgerReader.open(store, { cached: false })
+    const reader = new LedgerReader(store, await readToEnd(store, emptyChain(), options.workers))
     const found = target === undefined ? undefined : findTarget(reader, target)
     if (found?.kind === 'stream' && found.stream.startsWith('run/') && !reader.head(found.stream).study)
       return replayExploratory(reader, found.stream, options)

@@ -1,14 +1,9 @@
-import { availableParallelism } from 'node:os'
 import { loadCatalog, saveCatalog } from '../../ledger/catalog.ts'
 import type { Chain } from '../../ledger/chain.ts'
 import { LedgerReader } from '../../ledger/reader.ts'
 import type { Store } from '../../ledger/store.ts'
-import { Walk } from '../../ledger/walk.ts'
+import { readToEnd } from '../../ledger/walk-ahead.ts'
 import { Cache } from './cache.ts'
-
-/** Below this, starting threads costs more than they save. A store keeps only one of the two measures. */
-const FAR = { bytes: 16 * 1024 * 1024, events: 50_000 }
-const MOST_THREADS = 4
 
 /** A reader with the projections' cache. `verify`, `replay` and `audit` hold none, and so cannot use the cache. */
 export class CachedReader extends LedgerReader {
@@ -29,15 +24,7 @@ export class CachedReader extends LedgerReader {
   static async read(store: Store): Promise<CachedReader> {
     const chain = loadCatalog(store)
     const { cursor } = chain
-    const walk = new Walk(store, chain)
-    const isFar =
-      walk.end.offset - cursor.offset > FAR.bytes && walk.end.position - cursor.position > FAR.events
-    const threads = Math.min(availableParallelism(), MOST_THREADS)
-    if (isFar && threads > 1) {
-      const { walkAhead } = await import('../../ledger/walk-ahead.ts')
-      await walkAhead(store, walk, cursor, { threads, deep: false })
-    }
-    walk.finish()
+    await readToEnd(store, chain)
     if (chain.cursor !== cursor) saveCatalog(store, chain)
     return new CachedReader(store, chain)
   }
