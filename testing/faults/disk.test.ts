@@ -110,7 +110,7 @@ test.each(Object.entries(FAILURES))(
   async (what, failure) => {
     const random = randomIntegers(what)
     const counts = { calls: 0, 'stopped a writer': 0, 'did no harm': 0 }
-    for (let nth = 0; ; nth += IS_FULL ? 1 : 1 + random(14)) {
+    for (let nth = 0; ; nth += IS_FULL ? 1 : 1 + random(22)) {
       const status = await failCall(failure, nth)
       if (!status) break
       counts.calls++

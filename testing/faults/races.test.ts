@@ -6,6 +6,7 @@ import { FileStore } from '../../ledger/stores/files.ts'
 import { LedgerWriter } from '../../ledger/writer.ts'
 import { verifyStore } from '../../replayer/verify.ts'
 import { recorded } from '../reading.ts'
+import { IS_FULL } from './scale.ts'
 
 vi.mock('../../ledger/sleep.ts', () => ({ sleep() {} }))
 
@@ -14,7 +15,7 @@ test.each([
   ['a shorter torn batch', 100],
   ['a longer torn batch', 9000],
 ])('a recovery followed by %s, at any read of verify, is no false alarm', async (_what, tornBytes) => {
-  for (let nth = 0; nth < 60; nth++) {
+  for (let nth = 0; nth < 60; nth += IS_FULL ? 1 : 5) {
     const ledger = await recorded(() => {})
     const tear = (bytes: number) => appendFileSync(join(ledger, 'log/000000000000.jsonl'), 'x'.repeat(bytes))
     tear(5000)
