@@ -51,8 +51,8 @@ const PARTS: Record<string, () => void> = {
 
   acts() {
     race('One awaited act at a time', 'acts', 'act', {
-      Antelog: 10_000,
-      'bare loop': 10_000,
+      Antelog: 30_000,
+      'bare loop': 30_000,
       SQLite: 10_000,
       hypercore: 5000,
       Emmett: 300,

@@ -6,38 +6,60 @@ const MINUS = 45
 const QUOTE = 34
 const BACKSLASH = 92
 /** Below this length a loop beats a call into Node. */
-const SHORT = 24
+const SHORT = 96
 const NEEDS_ESCAPE = /[^ !#-[\]-\uffff]/
-const PAIRS = Buffer.from(Array.from({ length: 100 }, (_, pair) => `${pair}`.padStart(2, '0')).join(''))
+/** The ASCII of 0000 to 9999, each as one little-endian word. */
+const FOUR_DIGITS = new Uint32Array(10_000)
+for (let value = 0; value < 10_000; value++) {
+  const earlier = value === 0 ? 0x30303030 : FOUR_DIGITS[(value / 10) | 0]!
+  FOUR_DIGITS[value] = (earlier >>> 8) | ((ZERO + (value % 10)) << 24)
+}
 const LARGEST_KEPT_BYTES = 4 * 1024 * 1024
+
+/** Text that is written over and over, as little-endian words of UTF-8. */
+export interface Constant {
+  readonly words: readonly number[]
+  readonly length: number
+}
+
+export function constantOf(text: string): Constant {
+  const padded = Buffer.from(`${text}   `)
+  const words: number[] = []
+  for (let at = 0; at + 4 <= padded.length; at += 4) words.push(padded.readInt32LE(at))
+  return { words, length: padded.length - 3 }
+}
 
 /** Builds JSON text as UTF-8, with no strings in between. */
 export class ByteWriter {
-  buffer: Buffer
+  buffer!: Buffer
   end = 0
+  private view!: DataView
 
   constructor(private readonly firstBytes = 1024) {
-    this.buffer = Buffer.allocUnsafe(firstBytes)
+    this.use(Buffer.allocUnsafe(firstBytes))
   }
 
   /** Drops what was written from `end` on, and gives back the memory of an unusually large text. */
   truncate(end: number): void {
     this.end = end
-    if (end === 0 && this.buffer.length > LARGEST_KEPT_BYTES)
-      this.buffer = Buffer.allocUnsafe(this.firstBytes)
+    if (end === 0 && this.buffer.length > LARGEST_KEPT_BYTES) this.use(Buffer.allocUnsafe(this.firstBytes))
   }
 
   byte(byte: number): void {
     this.reserve(1)[this.end++] = byte
   }
 
-  bytes(bytes: Uint8Array): void {
-    const { length } = bytes
-    const buffer = this.reserve(length)
-    const { end } = this
-    if (length < SHORT) for (let at = 0; at < length; at++) buffer[end + at] = bytes[at]!
-    else buffer.set(bytes, end)
+  /** Four bytes at a time. It may write up to three past its end, which what follows then covers. */
+  constant({ words, length }: Constant): void {
+    this.reserve(length + 3)
+    const { view, end } = this
+    for (let at = 0; at < words.length; at++) view.setInt32(end + 4 * at, words[at]!, true)
     this.end = end + length
+  }
+
+  bytes(bytes: Uint8Array): void {
+    this.reserve(bytes.length).set(bytes, this.end)
+    this.end += bytes.length
   }
 
   ascii(text: string): void {
@@ -55,7 +77,7 @@ export class ByteWriter {
 
   /** A JSON string. False, with nothing written, where `text` holds a lone surrogate. */
   quoted(text: string): boolean {
-    if (text.length < 4 * SHORT && this.plainQuoted(text)) return true
+    if (text.length < SHORT && this.plainQuoted(text)) return true
     if (!text.isWellFormed()) return false
     if (NEEDS_ESCAPE.test(text)) this.utf8(JSON.stringify(text))
     else {
@@ -79,7 +101,12 @@ export class ByteWriter {
   private integer(value: number): void {
     let length = 1
     for (let bound = 10; value >= bound; bound *= 10) length++
-    writeDigits(this.reserve(length), this.end, length, value)
+    const buffer = this.reserve(length)
+    for (let at = this.end + length - 1, rest = value | 0; at >= this.end; at--) {
+      const tens = (rest / 10) | 0
+      buffer[at] = ZERO + rest - 10 * tens
+      rest = tens
+    }
     this.end += length
   }
 
@@ -94,8 +121,10 @@ export class ByteWriter {
       start += 1 - whole
     }
     // The digits go one place to the right, and those before the point are then moved back.
-    writeDigits(buffer, start + 1, 9, decimal.high)
-    writeDigits(buffer, start + 10, 8, decimal.low)
+    const first = (decimal.high / 1e8) | 0
+    buffer[start + 1] = ZERO + first
+    this.eightDigits(start + 2, decimal.high - 1e8 * first)
+    this.eightDigits(start + 10, decimal.low)
     if (whole > 0) {
       for (let at = start; at < start + whole; at++) buffer[at] = buffer[at + 1]!
       buffer[start + whole] = POINT
@@ -103,6 +132,12 @@ export class ByteWriter {
     let end = start + 18
     while (buffer[end - 1] === ZERO) end--
     this.end = buffer[end - 1] === POINT ? end - 1 : end
+  }
+
+  private eightDigits(at: number, value: number): void {
+    const upper = (value / 10_000) | 0
+    this.view.setUint32(at, FOUR_DIGITS[upper]!, true)
+    this.view.setUint32(at + 4, FOUR_DIGITS[value - 10_000 * upper]!, true)
   }
 
   private plainQuoted(text: string): boolean {
@@ -127,20 +162,11 @@ export class ByteWriter {
   private grow(bytes: number): void {
     const larger = Buffer.allocUnsafe(Math.max(2 * this.buffer.length, this.end + bytes))
     this.buffer.copy(larger, 0, 0, this.end)
-    this.buffer = larger
+    this.use(larger)
   }
-}
 
-/** From the last digit, two at a time. */
-function writeDigits(buffer: Uint8Array, start: number, length: number, value: number): void {
-  let at = start + length - 2
-  let rest = value | 0
-  for (; at >= start; at -= 2) {
-    const hundreds = (rest / 100) | 0
-    const pair = 2 * (rest - 100 * hundreds)
-    buffer[at] = PAIRS[pair]!
-    buffer[at + 1] = PAIRS[pair + 1]!
-    rest = hundreds
+  private use(buffer: Buffer): void {
+    this.buffer = buffer
+    this.view = new DataView(buffer.buffer, buffer.byteOffset, buffer.length)
   }
-  if (at === start - 1) buffer[start] = ZERO + rest
 }

@@ -112,7 +112,7 @@ function writeFields(object: object, depth: number, target: Target): void {
       const field = (object as Record<string, unknown>)[keys[index]!]
       if (field === undefined) continue
       if (out.end > start) out.byte(COMMA)
-      out.bytes(labels[index]!)
+      out.constant(labels[index]!)
       write(field, depth + 1, target)
     }
   } catch (error) {

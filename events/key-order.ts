@@ -1,8 +1,10 @@
+import { type Constant, constantOf } from './byte-writer.ts'
+
 /** The keys of one kind of object in canonical order, each with the bytes that stand before its value. */
 export interface KeyOrder {
   readonly given: readonly string[]
   readonly keys: readonly string[]
-  readonly labels: readonly Uint8Array[]
+  readonly labels: readonly Constant[]
 }
 
 const MOST_FIRST_KEYS = 4096
@@ -20,7 +22,7 @@ export function keyOrderOf(given: readonly string[]): KeyOrder | undefined {
 
   // RFC 8785, section 3.2.3: by UTF-16 code units, which is how JavaScript compares strings.
   const keys = given.toSorted((a, b) => (escapeKey(a) < escapeKey(b) ? -1 : 1))
-  const order = { given, keys, labels: keys.map((key) => Buffer.from(`${JSON.stringify(escapeKey(key))}:`)) }
+  const order = { given, keys, labels: keys.map((key) => constantOf(`${JSON.stringify(escapeKey(key))}:`)) }
   if (given.length <= MOST_CACHED_KEYS) {
     if (ordersByFirstKey.size >= MOST_FIRST_KEYS) ordersByFirstKey.clear()
     ordersByFirstKey.set(given[0]!, [order, ...known.slice(0, MOST_ORDERS_PER_KEY - 1)])

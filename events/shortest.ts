@@ -12,6 +12,12 @@ const SPLITTER = 2 ** 27 + 1
 /** Far above the error of the sums below, which is under 2e-8. */
 const MARGIN = 1e-6
 
+const LEAST_EXPONENT = -20
+/** Half the gap between neighbouring doubles, by binary exponent. */
+const HALF_GAPS = Float64Array.from({ length: 70 }, (_, at) => Number(1n << BigInt(at)) / Number(1n << 73n))
+const STEPS = Float64Array.of(100, 10, 1)
+const INVERSE_STEPS = STEPS.map((step) => 1 / step)
+
 const float = new Float64Array(1)
 const words = new Uint32Array(float.buffer)
 
@@ -26,25 +32,24 @@ export function findShortest(x: number): boolean {
   if (scale > 22 || x * POWERS_OF_TEN[scale]! >= 1e17) scale--
   const power = POWERS_OF_TEN[scale]!
   const product = x * power
-  let high = Math.floor(product / 1e8)
+  let high = (product * 1e-8) | 0
   const exactLow = product - high * 1e8 + productError(x, power, product)
 
   // Any number within half the gap to the next double reads back as `x`. Below a power of two the gap is halved.
-  words[0] = 0
-  words[1] = (exponent + 1023 - 53) << 20
-  const reach = float[0]! * power
+  const reach = HALF_GAPS[exponent - LEAST_EXPONENT]! * power
   const sureReach = (isPowerOfTwo ? reach / 2 : reach) - MARGIN
 
   // ECMAScript takes the fewest digits, and then the nearest: try 15, 16 and 17 of them.
   let low = 0
-  for (let step = 100; ; step /= 10) {
-    low = Math.floor(exactLow / step + 0.5) * step
+  for (let at = 0; ; at++) {
+    const step = STEPS[at]!
+    low = Math.floor(exactLow * INVERSE_STEPS[at]! + 0.5) * step
     const distance = Math.abs(low - exactLow)
     if (distance > reach + MARGIN && step > 1) continue
-    if (distance < sureReach && distance < step / 2 - MARGIN) break
+    if (distance < sureReach && distance < 0.5 * step - MARGIN) break
     return false
   }
-  const carry = Math.floor(low / 1e8)
+  const carry = low < 0 ? -1 : low >= 1e8 ? 1 : 0
   high += carry
   if (high < 1e8 || high >= 1e9) return false
   decimal.high = high | 0

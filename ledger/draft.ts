@@ -1,4 +1,4 @@
-import { ByteWriter } from '../events/byte-writer.ts'
+import { ByteWriter, type Constant, constantOf } from '../events/byte-writer.ts'
 import { type Attachments, encodeValue } from '../events/encode.ts'
 import { AntelogError } from '../events/errors.ts'
 import { type Hash, hashLineAt, NO_HASH } from '../events/hash.ts'
@@ -16,16 +16,16 @@ export interface Draft extends Links {
   readonly blobs: ReadonlyMap<Hash, Uint8Array>
 }
 
-const BEFORE_DATA = Buffer.from(DATA_START)
-const BEFORE_PREV = Buffer.from(PREV_START)
-const BEFORE_REV = Buffer.from(REV_START)
+const BEFORE_DATA = constantOf(DATA_START)
+const BEFORE_PREV = constantOf(PREV_START)
+const BEFORE_REV = constantOf(REV_START)
 
 /** Chains and hashes one stream's events. A stream's hashes do not depend on the rest of the log. */
 export class Drafter {
   /** The size of the draft so far, blobs included. */
   pendingBytes = 0
   private readonly out = new ByteWriter()
-  private readonly endings = new Map<EventType, Uint8Array>()
+  private readonly endings = new Map<EventType, Constant>()
   private hashes: Hash[] = []
   private blobs = new Map<Hash, Uint8Array>()
   private firstPrev: Hash
@@ -52,13 +52,13 @@ export class Drafter {
   append(type: EventType, data: Uint8Array, attachments?: Attachments): void {
     const { out } = this
     const start = out.end
-    out.bytes(BEFORE_DATA)
+    out.constant(BEFORE_DATA)
     out.bytes(data)
-    out.bytes(BEFORE_PREV)
+    out.constant(BEFORE_PREV)
     out.utf8(this.prev)
-    out.bytes(BEFORE_REV)
+    out.constant(BEFORE_REV)
     out.number(this.rev)
-    out.bytes(this.endings.get(type) ?? this.addEnding(type))
+    out.constant(this.endings.get(type) ?? this.addEnding(type))
     const { end } = out
     out.end = start
     if (end - start > LIMITS.eventBytes) {
@@ -105,8 +105,8 @@ export class Drafter {
     }
   }
 
-  private addEnding(type: EventType): Uint8Array {
-    const ending = Buffer.from(formatEnding(this.stream, type))
+  private addEnding(type: EventType): Constant {
+    const ending = constantOf(formatEnding(this.stream, type))
     this.endings.set(type, ending)
     return ending
   }

@@ -51,7 +51,7 @@ class Scanner {
       execArgv: [],
       workerData: deep,
     })
-    this.worker.on('message', (batches: Batch[]) => this.waiting.shift()!.resolve(batches))
+    this.worker.on('message', ([batches]: [Batch[]]) => this.waiting.shift()!.resolve(batches))
     this.worker.on('error', (error) => {
       for (const { reject } of this.waiting.splice(0)) reject(error)
     })

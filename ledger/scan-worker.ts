@@ -5,5 +5,7 @@ import { scanChunk } from './scan.ts'
 
 parentPort!.on('message', (chunk: Chunk) => {
   const bytes = Buffer.from(chunk.bytes.buffer, chunk.bytes.byteOffset, chunk.bytes.length)
-  parentPort!.postMessage(scanChunk({ ...chunk, bytes }, workerData as boolean))
+  // The bytes go back too, so that only one thread gathers spent chunks until its next collection.
+  const spent = chunk.bytes.buffer as ArrayBuffer
+  parentPort!.postMessage([scanChunk({ ...chunk, bytes }, workerData as boolean), spent], [spent])
 })
