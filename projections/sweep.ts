@@ -20,19 +20,25 @@ const PIECE_BYTES = 32 * 1024
 /** The lines of several streams, each from its given rev, in the log's order. No byte is read twice. */
 export function* sweep(reader: LedgerReader, from: ReadonlyMap<string, number>): Generator<SweptLine> {
   for (const [, firstPosition, offset, endOffset] of stretchesOf(reader, from)) {
-    let [stream, rev, firstWanted, marker] = ['', 0, 0, '\n']
+    let [stream, rev, firstWanted, marker, ending] = ['', 0, 0, '\n', '\n']
+    let type: EventType = 'seal'
     let position = firstPosition
     for (const text of textsOf(readLineChunks(reader.store, { position, offset }, endOffset))) {
       for (let start = 0; start < text.length; position++) {
         const end = text.indexOf('\n', start)
         const line = text.slice(start, end)
-        const type = typeOfLine(line)
-        const typeStart = end - 2 - type.length
-        if (text.slice(typeStart - marker.length, typeStart) === marker) rev++
+        // Most lines end as the one before did, and one comparison then gives both stream and type.
+        if (text.slice(end - ending.length, end) === ending) rev++
         else {
-          ;({ stream, rev } = envelopeOf(line))
-          marker = `,"stream":${JSON.stringify(stream)},"type":"`
-          firstWanted = from.get(stream) ?? Number.POSITIVE_INFINITY
+          type = typeOfLine(line)
+          const typeStart = end - 2 - type.length
+          if (text.slice(typeStart - marker.length, typeStart) === marker) rev++
+          else {
+            ;({ stream, rev } = envelopeOf(line))
+            marker = `,"stream":${JSON.stringify(stream)},"type":"`
+            firstWanted = from.get(stream) ?? Number.POSITIVE_INFINITY
+          }
+          ending = text.slice(typeStart - marker.length, end)
         }
         if (rev >= firstWanted) yield { stream, rev, type, position, line }
         start = end + 1
