@@ -6,9 +6,12 @@ import { deserialize, serialize } from 'node:v8'
 import { hashLine, sha256 } from '../events/hash.ts'
 import { LEDGER_STREAM } from '../events/names.ts'
 import { type Chain, emptyChain } from './chain.ts'
+import { type PackedHeads, packHeads, unpackHeads } from './packed-heads.ts'
 import type { Store } from './store.ts'
 
-const FILE = 'catalog.1'
+type Catalog = Omit<Chain, 'streams'> & { readonly stamp: string; readonly heads: PackedHeads }
+
+const FILE = 'catalog.2'
 const CHECKSUM_BYTES = 64
 
 /** The cached chain, or an empty one where the cache is missing, corrupt, foreign or not of this log. */
@@ -18,7 +21,8 @@ export function loadCatalog(store: Store): Chain {
     const file = readFileSync(join(store.cacheFolder, FILE))
     const body = file.subarray(CHECKSUM_BYTES)
     if (file.toString('latin1', 0, CHECKSUM_BYTES) !== sha256(body)) return emptyChain()
-    const { stamp, chain }: { stamp: string; chain: Chain } = deserialize(body)
+    const { stamp, heads, ...rest }: Catalog = deserialize(body)
+    const chain = { ...rest, streams: unpackHeads(heads) }
     return store.matches(stamp) && endsAtItsSeal(store, chain) ? chain : emptyChain()
   } catch {
     return emptyChain()
@@ -26,10 +30,10 @@ export function loadCatalog(store: Store): Chain {
 }
 
 /** Does nothing where the cache cannot be written: a read-only ledger is only slower to open. */
-export function saveCatalog(store: Store, chain: Chain): void {
+export function saveCatalog(store: Store, { streams, ...rest }: Chain): void {
   if (store.cacheFolder === undefined) return
   try {
-    const body = serialize({ stamp: store.stamp(), chain })
+    const body = serialize({ ...rest, stamp: store.stamp(), heads: packHeads(streams) } satisfies Catalog)
     const aside = join(store.cacheFolder, `${randomUUID()}.tmp`)
     mkdirSync(store.cacheFolder, { recursive: true })
     writeFileSync(aside, Buffer.concat([Buffer.from(sha256(body)), body]))

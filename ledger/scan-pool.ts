@@ -50,6 +50,8 @@ class Scanner {
     this.worker = new Worker(SCAN_WORKER, {
       execArgv: [],
       workerData: deep,
+      // A scan keeps little, so a small nursery is enough, and saves memory.
+      resourceLimits: { maxYoungGenerationSizeMb: 12 },
     })
     this.worker.on('message', ([batches]: [Batch[]]) => this.waiting.shift()!.resolve(batches))
     this.worker.on('error', (error) => {
