@@ -7,7 +7,7 @@ import { openLedger, verify } from '../index.ts'
 import { FileStore } from '../ledger/stores/files.ts'
 import { LedgerWriter } from '../ledger/writer.ts'
 import { range } from '../seeds/namespaces.ts'
-import { antelog, LIBRARY, lacking, start } from '../testing/command.ts'
+import { antelog, LIBRARY, lackingGit, start } from '../testing/command.ts'
 import { rawEvents, rawRuns } from '../testing/events.ts'
 import { scratch } from '../testing/scratch.ts'
 import { OpenLedger } from './ledger.ts'
@@ -203,7 +203,7 @@ test('case 7: eight processes make one ledger and record while verify runs', asy
 })
 
 test('case 9: odd names, and a clone with autocrlf, still verify', async (context) => {
-  const reason = lacking('git', (await start('git', ['--version']).exit.catch(() => undefined)) !== undefined)
+  const reason = lackingGit()
   context.skip(reason !== undefined, reason)
   const [project, clone] = [scratch({ '.gitignore': '*.jsonl\nlog/\n' }), scratch()]
   const ledger = await openLedger(join(project, '.antelog'))

@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from 'node:child_process'
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { scratch } from './scratch.ts'
@@ -67,4 +67,8 @@ export function lacking(what: string, isPresent: boolean): string | undefined {
   if (isPresent) return undefined
   if (process.env.CI) throw new Error(`CI requires ${what}`)
   return `needs ${what}`
+}
+
+export function lackingGit(): string | undefined {
+  return lacking('git', spawnSync('git', ['--version']).status === 0)
 }

@@ -4,13 +4,15 @@ import { once } from 'node:events'
 import { existsSync, renameSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { COMMAND, LIBRARY, start } from '../../testing/command.ts'
+import { COMMAND, LIBRARY, lackingGit, start } from '../../testing/command.ts'
 import { project } from '../../testing/project.ts'
 import { scratch } from '../../testing/scratch.ts'
 
 const sha256 = (text) => createHash('sha256').update(text).digest('hex')
 
-test('input, output and the exit status pass through, and the files and the commit are recorded', async () => {
+test('input, output and the exit status pass through, and the files and the commit are recorded', async (context) => {
+  const reason = lackingGit()
+  context.skip(reason !== undefined, reason)
   const script = 'cat; echo warned >&2; cat data/a > out.txt; exit 7'
   const lab = project({ 'job.sh': script, 'data/a': 'A' })
   const git = (...args) => execFileSync('git', args, { cwd: lab.cwd }).toString().trim()
