@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Draft, Drafter } from './draft.ts'
 
 /** A draft is cut at this size, so that batches stay small enough for every store. */
@@ -34,7 +35,7 @@ export class Outbox {
 
   /** Resolves once all events so far are durable. Calls in one turn of the event loop share one sync. */
   sealed(): Promise<void> {
-    this.nextSeal ??= new Promise((resolve) => setImmediate(resolve)).then(() => {
+    this.nextSeal ??= nextTurn().then(() => {
       this.nextSeal = undefined
       this.flush(true)
     })

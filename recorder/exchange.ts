@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { checkSolvent } from '../domain/run-rules.ts'
 import { AntelogError } from '../events/errors.ts'
 import type { DataOf } from '../events/types.ts'
@@ -164,8 +165,4 @@ export class Exchange {
     for (const resolve of awaitingLog.values()) resolve(undefined)
     awaitingLog.clear()
   }
-}
-
-function nextTurn(): Promise<void> {
-  return new Promise((resolve) => setImmediate(resolve))
 }

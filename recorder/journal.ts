@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Tolerances } from '../domain/compare.ts'
 import type { Attachments } from '../events/encode.ts'
 import { AntelogError } from '../events/errors.ts'
@@ -113,7 +114,7 @@ export class Journal {
 
   /** Resolves once all events so far are durable, and never before the next turn of the event loop. */
   sealed(): Promise<void> {
-    return this.options.outbox?.sealed() ?? new Promise((resolve) => setImmediate(resolve))
+    return this.options.outbox?.sealed() ?? nextTurn()
   }
 
   /** A replay can go no further than a run that was killed, or was stopped from outside. */

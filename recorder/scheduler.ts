@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { PlannedRun } from '../domain/schedule.ts'
 import { startOf } from '../domain/start.ts'
 import { AntelogError } from '../events/errors.ts'
@@ -90,7 +91,7 @@ export class Scheduler {
       timer = setTimeout(resolve, POLL_MS, true)
     })
     clearTimeout(timer)
-    await new Promise((resolve) => setImmediate(resolve))
+    await nextTurn()
     return isQuiet
   }
 
