@@ -1,7 +1,8 @@
 import type { Finding } from '../domain/claim.ts'
+import { formatCount } from '../events/numbers.ts'
 import type { Evidence } from '../events/plan.ts'
 import { type EvidenceReport, type Judged, notShown, reportOf, shown } from '../ledger/statements.ts'
-import { anchoringOf, count, refereeGapOf, refereeingOf } from './outside-evidence.ts'
+import { anchoringOf, refereeGapOf, refereeingOf } from './outside-evidence.ts'
 import type { Replay } from './replay.ts'
 import type { Verification, VerifiedStudy } from './verify.ts'
 
@@ -78,7 +79,7 @@ function orderOf({ status, answers, studies }: Verification): Judged[] {
     shown(
       'chained',
       answers.total > 0
-        ? `each of ${count(answers.total)} answers depends on the hash of its commit`
+        ? `each of ${formatCount(answers.total)} answers depends on the hash of its commit`
         : 'each event depends on the one before it; there are no answers',
     ),
     ...(concluded.length > 0
@@ -98,7 +99,7 @@ function orderOf({ status, answers, studies }: Verification): Judged[] {
       ? [
           shown(
             'sealed',
-            `${count(answers.sealed)} of ${count(answers.total)} answers came after a signed seal over their commit`,
+            `${formatCount(answers.sealed)} of ${formatCount(answers.total)} answers came after a signed seal over their commit`,
           ),
         ]
       : []),
@@ -106,7 +107,7 @@ function orderOf({ status, answers, studies }: Verification): Judged[] {
       ? [
           notShown(
             'sealed',
-            `${count(unsealed)} answers share a batch with their commit, as a simulated world's do unless the plan is sealed`,
+            `${formatCount(unsealed)} answers share a batch with their commit, as a simulated world's do unless the plan is sealed`,
           ),
         ]
       : []),
@@ -117,12 +118,12 @@ function repeatOf(replay: Replay): Judged[] {
   const { study, verdict, runs, events, tolerated, playedBack } = replay
   if (verdict === 'diverged' || verdict === 'nothing to replay')
     return [notShown('identical', `${study}: ${verdict}`)]
-  const compared = `${study}: ${count(events)} events of ${count(runs)} runs`
+  const compared = `${study}: ${formatCount(events)} events of ${formatCount(runs)} runs`
   if (verdict === 'identical')
     return [shown('identical', `${compared} came out byte for byte the same`), ...gapsOf('identical', replay)]
   const loose = [
-    ...(playedBack > 0 ? [`${count(playedBack)} outside answers were taken from the log`] : []),
-    ...(tolerated > 0 ? [`${count(tolerated)} events matched only within the frozen tolerance`] : []),
+    ...(playedBack > 0 ? [`${formatCount(playedBack)} outside answers were taken from the log`] : []),
+    ...(tolerated > 0 ? [`${formatCount(tolerated)} events matched only within the frozen tolerance`] : []),
   ]
   return [
     shown(verdict, `${compared} matched`),
@@ -133,7 +134,7 @@ function repeatOf(replay: Replay): Judged[] {
 
 /** A replay counts the two together, since the agent chooses both. */
 export function countedActions(actions: number): string {
-  return actions === 1 ? '1 action or paid probe' : `${count(actions)} actions or paid probes`
+  return actions === 1 ? '1 action or paid probe' : `${formatCount(actions)} actions or paid probes`
 }
 
 function blindnessOf(replay: Replay): Judged[] {
@@ -150,13 +151,13 @@ function blindnessOf(replay: Replay): Judged[] {
   return [
     shown(
       'blind',
-      `${study}: with no world, the agent chose the same ${countedActions(actions)} in ${count(runsWithActions)} runs`,
+      `${study}: with no world, the agent chose the same ${countedActions(actions)} in ${formatCount(runsWithActions)} runs`,
     ),
     ...(runsWithoutActions > 0
       ? [
           notShown(
             'blind',
-            `${study}: ${count(runsWithoutActions)} runs took no action, and so cannot earn it`,
+            `${study}: ${formatCount(runsWithoutActions)} runs took no action, and so cannot earn it`,
           ),
         ]
       : []),
@@ -164,7 +165,7 @@ function blindnessOf(replay: Replay): Judged[] {
       ? [
           notShown(
             'blind',
-            `${study}: ${count(playedBack)} outside answers were played back, and whatever gave them may have seen the world`,
+            `${study}: ${formatCount(playedBack)} outside answers were played back, and whatever gave them may have seen the world`,
           ),
         ]
       : []),
@@ -174,6 +175,11 @@ function blindnessOf(replay: Replay): Judged[] {
 
 function gapsOf(evidence: string, { study, incompleteRuns }: Replay): Judged[] {
   return incompleteRuns > 0
-    ? [notShown(evidence, `${study}: ${count(incompleteRuns)} runs are missing, or their record ends early`)]
+    ? [
+        notShown(
+          evidence,
+          `${study}: ${formatCount(incompleteRuns)} runs are missing, or their record ends early`,
+        ),
+      ]
     : []
 }

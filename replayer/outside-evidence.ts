@@ -1,9 +1,8 @@
 // The evidence that rests on someone other than the author: a referee, a checkpoint's keeper, a timestamp.
+import { formatCount } from '../events/numbers.ts'
 import { type Judged, notShown, shown } from '../ledger/statements.ts'
 import type { Anchor } from './anchors.ts'
 import type { Verification, VerifiedStudy } from './verify.ts'
-
-export const count = (amount: number): string => amount.toLocaleString('en-US')
 
 /** Why the study's answers cannot all be taken on the word of the `trusted` referee, if they cannot. */
 export function refereeGapOf(
@@ -18,7 +17,7 @@ export function refereeGapOf(
   if (answers.total === 0) return 'no run took an action'
   const outside = answers.total - referee.attested
   return outside > 0
-    ? `${count(outside)} of ${count(answers.total)} answers did not come from the referee`
+    ? `${formatCount(outside)} of ${formatCount(answers.total)} answers did not come from the referee`
     : undefined
 }
 
@@ -32,7 +31,7 @@ export function refereeingOf(verification: Verification | undefined): Judged[] {
     ]
   return studies.map((study) => {
     const gap = refereeGapOf(study, trustedReferee)
-    const says = `the referee that you trust held the world on secret seeds, and signed each of ${count(study.answers.total)} answers after seeing its sealed commit`
+    const says = `the referee that you trust held the world on secret seeds, and signed each of ${formatCount(study.answers.total)} answers after seeing its sealed commit`
     return gap ? notShown('refereed', `${study.id}: ${gap}`) : shown('refereed', `${study.id}: ${says}`)
   })
 }
@@ -41,7 +40,7 @@ export function anchoringOf(verification: Verification | undefined): Judged[] {
   const { anchors = [], studies = [], events = 0, uncheckedTimestamps = 0 } = verification ?? {}
   const kept = anchors.filter(({ timestamp }) => !timestamp)
   const keptSize = Math.max(0, ...kept.map(({ size }) => size))
-  const unchecked = `${count(uncheckedTimestamps)} of the timestamps: give their authority's certificate with --timestamp-cert`
+  const unchecked = `${formatCount(uncheckedTimestamps)} of the timestamps: give their authority's certificate with --timestamp-cert`
   return [
     ...anchors.flatMap(statementsOf),
     // A timestamp lies in the log, and is cut off with it.
