@@ -1,11 +1,11 @@
 import type * as t from 'io-ts'
 import { CanonicalScanner } from './canonical.ts'
+import { unknownFormat } from './check-type.ts'
 import { untag, type ValueSources } from './decode.ts'
 import { AntelogError, messageOf } from './errors.ts'
 import { AnyValue, Values } from './fields.ts'
-import { kindOfStream } from './names.ts'
 import { type EventType, FORMAT, lookUpType } from './types.ts'
-import { preview, validate } from './validate.ts'
+import { validate } from './validate.ts'
 
 /** A field of an event type, with its key as it stands in a line. */
 interface Field {
@@ -16,14 +16,6 @@ interface Field {
 
 const OPEN_OBJECT = 123
 const fieldsByType = new Map<EventType, readonly Field[]>()
-
-/** Checks that this version knows the type, and that it belongs in the stream. Throws with the cause. */
-export function checkType(stream: string, type: string): EventType {
-  const known = lookUpType(type)
-  if (!known) throw unknown(`its type is ${preview(type)}`)
-  if (known.kind === kindOfStream(stream)) return known.type
-  throw new AntelogError('damaged', `a ${type} event does not belong in the stream ${preview(stream)}`)
-}
 
 /** Checks that events' data, lying in one buffer of valid UTF-8, is canonical and is what its type holds. */
 export class DataChecker {
@@ -56,7 +48,8 @@ export class DataChecker {
       throw new AntelogError('damaged', `its data cannot be read: ${messageOf(error)}`)
     }
     const format = type === 'ledger.created' && (data as { format?: unknown } | null)?.format
-    if (typeof format === 'number' && format !== FORMAT) throw unknown(`the ledger is in format ${format}`)
+    if (typeof format === 'number' && format !== FORMAT)
+      throw unknownFormat(`the ledger is in format ${format}`)
     const checked = validate(lookUpType(type)!.codec, data)
     if (checked._tag === 'Right') return data
     const { field, cause } = checked.left
@@ -95,11 +88,4 @@ function listFields(type: EventType): readonly Field[] {
     .map(([name, codec]) => ({ label: `"${name}":`, codec, isRequired: name in required }))
   fieldsByType.set(type, fields)
   return fields
-}
-
-function unknown(fact: string): AntelogError {
-  return new AntelogError(
-    'unknown-format',
-    `${fact}, which this version of Antelog does not know. Upgrade Antelog`,
-  )
 }

@@ -1,6 +1,5 @@
 import * as t from 'io-ts'
 import { base64Pattern } from './base64.ts'
-import { isHash } from './hash.ts'
 import { LIMITS } from './limits.ts'
 import { type BlobValue, isBlob, isMarked } from './marks.ts'
 import { suggest } from './names.ts'
@@ -99,7 +98,7 @@ export const Amount = guarded<number>(
   'a number, 0 or more',
   (value) => Number.isFinite(value) && (value as number) >= 0,
 )
-export const HashHex = guarded<string>('a SHA-256 hash in hex', isHash)
+export const HashHex = matching('a SHA-256 hash in hex', /^[0-9a-f]{64}$/)
 export const Blob = guarded<BlobValue>('a blob', isBlob)
 export const Name = guarded<string>(
   `a name of 1 to ${LIMITS.nameLength} characters`,

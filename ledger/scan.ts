@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer'
-import { checkType, DataChecker } from '../events/check-data.ts'
+import { DataChecker } from '../events/check-data.ts'
+import { checkType } from '../events/check-type.ts'
 import type { ValueSources } from '../events/decode.ts'
 import { AntelogError, reportError } from '../events/errors.ts'
 import { type Hash, hashLineAt, isHash } from '../events/hash.ts'

@@ -1,6 +1,5 @@
 // Receipt files as the library and the command offer them.
 
-import { checkType } from '../events/check-data.ts'
 import { AntelogError } from '../events/errors.ts'
 import { type EventName, parseEventName } from '../events/names.ts'
 import { checkpointOf } from '../ledger/chain.ts'
@@ -46,7 +45,6 @@ export function verifyReceipt(
   { referee, checkpoints = [] }: { readonly referee?: string; readonly checkpoints?: readonly string[] } = {},
 ): CheckedReceipt & ReceiptStory {
   const checked = checkReceipt(receipt)
-  for (const { stream, type } of checked.events) checkType(stream, type)
   if (referee !== undefined && !checked.answers.some((answer) => answer.referee === referee))
     throw new AntelogError('damaged', `the receipt holds no answer that the referee ${referee} signed`)
   for (const kept of checkpoints) checkSame(findCheckpoint(kept), checked.checkpoint)

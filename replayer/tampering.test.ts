@@ -358,7 +358,7 @@ describe('rule 1, in a ledger that was sealed as it is', () => {
 
   test('an unknown type or format exits 2, and says so', async () => {
     for (const [ledger, fact] of [
-      [forge([started, { ...metric, type: 'future' }]), "its type is 'future'"],
+      [forge([started, { ...metric, type: 'future' }]), 'its type is "future"'],
       [forge([], { format: 2 }), 'in format 2'],
     ]) {
       for (const command of ['verify', 'ls']) {

@@ -1,6 +1,7 @@
 // Checks a receipt file with no ledger at hand, and with nothing of Node.
 import { base64ToHex, hashLine, sha256 } from '#primitives'
 import { canonicalize, isCanonical } from '../../events/canonical.ts'
+import { checkType } from '../../events/check-type.ts'
 import { AntelogError } from '../../events/errors.ts'
 import type { Hash } from '../../events/hash.ts'
 import type { Event } from '../../events/line.ts'
@@ -44,7 +45,8 @@ const BASE64_FIELDS = new Map<string, Readonly<Record<string, number>>>([
 
 /**
  * Checks a receipt file, given as its text or as parsed JSON, and returns what it proves. Throws an error with
- * the code `bad-input` where it is not a receipt file, and `damaged` where it is one that does not hold.
+ * the code `bad-input` where it is not a receipt file, `damaged` where it is one that does not hold, and
+ * `unknown-format` where it holds what only a later version knows.
  */
 export function checkReceipt(given: unknown): CheckedReceipt {
   const file = parseReceipt(given)
@@ -62,6 +64,7 @@ export function checkReceipt(given: unknown): CheckedReceipt {
   if (!isSigned(keyring, checkpoint)) throw refuted('its checkpoint is not signed by a key of this ledger')
   if (file.key !== verifierKeyOf(origin, keys.get(checkpoint.key)!))
     throw refuted('its key is not the one that signed its checkpoint')
+  for (const { stream, type } of events) checkType(stream, type)
   const answers = ofType(events, 'receipt').map((receipt) => checkAnswer(receipt, events))
   return { origin, checkpoint, events, answers }
 }

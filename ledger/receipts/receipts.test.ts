@@ -301,8 +301,9 @@ describe("what the key's holder signs is not enough", () => {
       'not the answer that the referee signed',
     ],
     ['an unknown type', [START, { ...COMMIT, type: 'wager' }], 'Upgrade Antelog'],
+    ['a type in the wrong stream', [{ ...START, stream: 'study/x' }], 'does not belong'],
   ])('%s', (_name, events, cause) => {
-    expect(() => verifyReceipt(forgedReceipt(events))).toThrow(cause)
+    expect(() => checkReceipt(forgedReceipt(events))).toThrow(cause)
   })
 
   test('a checkpoint under another name, and a kept one of the same size that is another', () => {

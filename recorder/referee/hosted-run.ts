@@ -1,4 +1,5 @@
-import { checkType, DataChecker } from '../../events/check-data.ts'
+import { DataChecker } from '../../events/check-data.ts'
+import { checkType } from '../../events/check-type.ts'
 import type { ValueSources } from '../../events/decode.ts'
 import { AntelogError } from '../../events/errors.ts'
 import { type Hash, hashLine } from '../../events/hash.ts'

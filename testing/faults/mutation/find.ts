@@ -3,7 +3,7 @@ import { parseAst } from 'vitest/node'
 
 /** Where checks are looked for. `diagnose.ts` only words a fault that another check has found. */
 export const SOURCES =
-  /^(events\/(check-data|decode)|domain\/[\w-]+|ledger\/(?!diagnose|damage|copier|writer|bundle)[\w-]+|ledger\/(stores\/segments|receipts\/check)|projections\/study|recorder\/(journal|divergence)|replayer\/(?!copy|serve|project-copy)[\w-]+)\.ts$/
+  /^(events\/(check-data|check-type|decode)|domain\/[\w-]+|ledger\/(?!diagnose|damage|copier|writer|bundle)[\w-]+|ledger\/(stores\/segments|receipts\/check)|projections\/study|recorder\/(journal|divergence)|replayer\/(?!copy|serve|project-copy)[\w-]+)\.ts$/
 
 /** How a fault is reported: by code that begins so, in a function of such a name. */
 export const REPORTS: readonly [code: RegExp, within?: RegExp][] = [
