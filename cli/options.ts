@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import { isBase64 } from '../ledger/receipts/file.ts'
+import type { PlanOptions } from '../recorder/prepare.ts'
 
 /** What every command takes. */
 export interface CommonOptions {
@@ -40,12 +41,12 @@ export function withPlanOptions(command: Command): Command {
     .option(
       '--param <name=value>',
       'replace one of the params, with JSON or plain text (repeatable)',
-      collect(parseJsonOrText),
+      namedValues(parseJsonOrText),
     )
     .option(
       '--file <name=path>',
       'replace one of the files (repeatable)',
-      collect((path) => path),
+      namedValues((path) => path),
     )
     .option('--from <run>', 'the recorded run to start from, for a study that takes one')
     .option(
@@ -63,13 +64,7 @@ export interface PlanFlags {
   readonly referee?: string
 }
 
-export function planOptionsOf({ quick, param, file, from, referee }: PlanFlags): {
-  quick?: boolean
-  params?: Record<string, unknown>
-  files?: Record<string, string>
-  from?: string
-  referee?: string
-} {
+export function planOptionsOf({ quick, param, file, from, referee }: PlanFlags): PlanOptions {
   return { quick, params: param, files: file, from, referee }
 }
 
@@ -97,7 +92,12 @@ export function parseLabels(text: string): string[] {
   return text === 'none' ? [] : parseList(text)
 }
 
-function collect(parse: (text: string) => unknown): (pair: string, earlier?: object) => object {
+/** For an option that may be given several times. */
+export function repeatable(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value]
+}
+
+function namedValues(parse: (text: string) => unknown): (pair: string, earlier?: object) => object {
   return (pair, earlier) => {
     const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? []
     if (name === undefined) throw new InvalidArgumentError('Expected name=value.')

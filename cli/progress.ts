@@ -1,5 +1,5 @@
 import { SingleBar } from 'cli-progress'
-import type { Progress } from '../recorder/record-study.ts'
+import type { Progress } from '../ledger/threads.ts'
 import { oneLine } from './output.ts'
 
 /** Shows a bar on standard error while `work` runs, where that is a terminal. */

@@ -4,7 +4,7 @@ import type { Command } from 'commander'
 import { readCheckpointFile, readHanded } from '../ledger/handed.ts'
 import { formatCheckpoint } from '../ledger/note.ts'
 import type { TrustOptions } from '../replayer/anchors.ts'
-import { parsePublicKey } from './options.ts'
+import { parsePublicKey, repeatable } from './options.ts'
 
 export interface TrustFlags {
   readonly referee?: string
@@ -19,13 +19,13 @@ export function withTrustOptions(command: Command): Command {
     .option(
       '--checkpoint <file>',
       'a checkpoint that you kept: the ledger must extend it (repeatable)',
-      append,
+      repeatable,
     )
     .option('--referee <key>', 'the public key of a referee that you trust', parsePublicKey)
     .option(
       '--timestamp-cert <file>',
       'the certificate of a timestamp authority that you trust, or of its issuer (repeatable)',
-      append,
+      repeatable,
     )
 }
 
@@ -45,8 +45,4 @@ export async function trustOf({
 
 export async function readNote(path: string): Promise<string> {
   return formatCheckpoint(await readCheckpointFile(path))
-}
-
-function append(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value]
 }

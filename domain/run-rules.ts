@@ -10,13 +10,13 @@ import { RUN_LABELS } from './schedule.ts'
 import { isReservedMetric } from './tally.ts'
 
 export const AFTER_FINISH = broken('order', 'nothing may follow run.finished')
+const LACKS_INPUT = broken('plan', 'a run that lacks a planned input must fail')
 
 /** The rules that need no data: a run starts once, at rev 0, and nothing follows its end. */
 export function checkRunOrder(state: RunState, type: RunEventType, rev: number): Ruling {
   if (state.tally.status !== 'unfinished') return AFTER_FINISH
   if ((type === 'run.started') !== (rev === 0)) return broken('order', 'a run has one run.started, at rev 0')
-  if (state.lacksInput && type !== 'run.finished')
-    return broken('plan', 'a run that lacks a planned input must fail')
+  if (state.lacksInput && type !== 'run.finished') return LACKS_INPUT
   return HOLDS
 }
 
@@ -52,8 +52,7 @@ export function checkRunEvent(state: RunState, fact: RunFact, rev: number, isCan
     case 'rejection':
       return both(checkLineage(state.lineages, fact, isCandidate), checkGate(state, fact, rev))
     case 'run.finished':
-      if (state.lacksInput && fact.data.status !== 'failed')
-        return broken('plan', 'a run that lacks a planned input must fail')
+      if (state.lacksInput && fact.data.status !== 'failed') return LACKS_INPUT
       return checkEnding(state.budget, fact.data.status)
     default:
       return HOLDS

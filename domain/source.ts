@@ -1,3 +1,4 @@
+import { textOf } from '../events/bytes.ts'
 import { hashLine } from '../events/hash.ts'
 import type { Plan } from '../events/plan.ts'
 import { broken, HOLDS, type Ruling } from './ruling.ts'
@@ -5,7 +6,7 @@ import type { EndingOf } from './start.ts'
 
 /** The lines of the recorded run that a plan starts from, as they were frozen with it. */
 export function sourceLines({ events }: NonNullable<Plan['from']>): string[] {
-  return new TextDecoder().decode(events.bytes()).split('\n').slice(0, -1)
+  return textOf(events.bytes()).split('\n').slice(0, -1)
 }
 
 /** The frozen copy is the whole run if its links lead, line by line, to that run's last hash. */

@@ -1,3 +1,4 @@
+import { bufferOf } from './bytes.ts'
 import type { TypedArray } from './marks.ts'
 
 const ELEMENT_TYPES = {
@@ -54,7 +55,7 @@ export function readArray(packed: PackedArray): TypedArray | undefined {
 
 /** Processors differ in the bits of NaN, so each is written as the positive quiet NaN. */
 function withOneNaN(array: TypedArray): Buffer {
-  const bytes = Buffer.from(array.buffer, array.byteOffset, array.byteLength)
+  const bytes = bufferOf(array)
   const isFloat = array instanceof Float32Array || array instanceof Float64Array
   if (!isFloat || !array.includes(Number.NaN)) return bytes
   const quietNaN = Buffer.from(array instanceof Float32Array ? '0000c07f' : '000000000000f87f', 'hex')

@@ -15,9 +15,20 @@ export const DATA_START = '{"data":'
 export const PREV_START = ',"prev":"'
 export const REV_START = '","rev":'
 
+/** What stands before the type in each line of a stream. Canonical JSON can hold it nowhere else. */
+export function markerOf(stream: string): string {
+  return `,"stream":${JSON.stringify(stream)},"type":"`
+}
+
+/** Where the `marker` of a stream starts in a well-formed line, or -1 for a line of another stream. */
+export function findMarker(line: string, marker: string): number {
+  const typeStart = line.lastIndexOf('"', line.length - 3) + 1
+  return line.endsWith(marker, typeStart) ? typeStart - marker.length : -1
+}
+
 /** With the newline. */
 export function formatEnding(stream: string, type: string): string {
-  return `,"stream":${JSON.stringify(stream)},"type":"${type}"}\n`
+  return `${markerOf(stream)}${type}"}\n`
 }
 
 /** Reads a line that is known to be well formed. */

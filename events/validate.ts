@@ -3,6 +3,9 @@ import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import type * as t from 'io-ts'
 import { formatPath } from './path.ts'
+import { shorten } from './text.ts'
+
+const LONGEST_PREVIEW = 160
 
 /** A field that is not what it should be. */
 export interface Mismatch {
@@ -42,5 +45,5 @@ export function preview(value: unknown): string {
     breakLength: Infinity,
     compact: true,
   })
-  return text.length > 160 ? `${text.slice(0, 159).toWellFormed()}…` : text
+  return shorten(text, LONGEST_PREVIEW)
 }

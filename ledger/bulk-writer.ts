@@ -1,9 +1,9 @@
 import { availableParallelism } from 'node:os'
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads'
 import { AntelogError, type ErrorReport, reviveError } from '../events/errors.ts'
+import { builtFile } from './built.ts'
 import type { Chain } from './chain.ts'
 import type { Draft } from './draft.ts'
-import { BULK_WORKER } from './entries.ts'
 import type { Destination } from './outbox.ts'
 import type { LedgerWriter } from './writer.ts'
 
@@ -121,7 +121,7 @@ function startThread(location: string): BulkSetup {
   const { port1, port2 } = new MessageChannel()
   const cells = new Int32Array(new SharedArrayBuffer(12))
   const workerData: BulkSetup = { location, port: port2, cells }
-  const worker = new Worker(BULK_WORKER, { workerData, transferList: [port2], execArgv: [] })
+  const worker = new Worker(builtFile('bulk-worker.js'), { workerData, transferList: [port2], execArgv: [] })
   worker.on('error', () => {}).unref()
   return { location, port: port1, cells }
 }

@@ -1,11 +1,11 @@
-import { randomUUID } from 'node:crypto'
-import { createWriteStream, existsSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs'
+import { createWriteStream, existsSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, join, resolve, sep } from 'node:path'
 import { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import { ZipFile } from 'yazl'
-import { AntelogError, messageOf } from '../events/errors.ts'
+import { AntelogError } from '../events/errors.ts'
 import type { Hash } from '../events/hash.ts'
+import { writeOutput } from './aside.ts'
 import { readBlob } from './blobs.ts'
 import { type Chain, checkpointOf, emptyChain } from './chain.ts'
 import { readLineChunks } from './chunks.ts'
@@ -57,17 +57,11 @@ export async function writeBundle(store: Store, output: string): Promise<Bundled
 
   // A seal may be handed out only once it is durable.
   store.sync()
-  const aside = `${path}.${randomUUID()}.tmp`
-  try {
+  await writeOutput(path, async (aside) => {
     const unpacked = await pack(files, aside, COMPRESSION_LEVEL)
     // A reader would take a ledger that packs this well for an attack on its memory.
     if (unpacked > mostUnpackedBytes(statSync(aside).size)) await pack(files, aside, 0)
-    renameSync(aside, path)
-  } catch (error) {
-    rmSync(aside, { force: true })
-    if (error instanceof AntelogError) throw error
-    throw new AntelogError('store-failed', `cannot write ${path}: ${messageOf(error)}`)
-  }
+  })
   const counts = { events: chain.cursor.position, blobs: kept.length, withdrawn: blobs.size - kept.length }
   return { path, origin: chain.origin, ...counts, bytes: statSync(path).size, checkpoint }
 }

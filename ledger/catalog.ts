@@ -1,10 +1,11 @@
 // The chain as last seen, kept in `cache/` so that opening a ledger reads only what is new. `verify` never uses it.
-import { randomUUID } from 'node:crypto'
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+
+import { mkdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { deserialize, serialize } from 'node:v8'
 import { hashLine, sha256 } from '../events/hash.ts'
 import { LEDGER_STREAM } from '../events/names.ts'
+import { replaceFile } from './aside.ts'
 import { type Chain, emptyChain } from './chain.ts'
 import { type PackedHeads, packHeads, unpackHeads } from './packed-heads.ts'
 import type { Store } from './store.ts'
@@ -34,10 +35,8 @@ export function saveCatalog(store: Store, { streams, ...rest }: Chain): void {
   if (store.cacheFolder === undefined) return
   try {
     const body = serialize({ ...rest, stamp: store.stamp(), heads: packHeads(streams) } satisfies Catalog)
-    const aside = join(store.cacheFolder, `${randomUUID()}.tmp`)
     mkdirSync(store.cacheFolder, { recursive: true })
-    writeFileSync(aside, Buffer.concat([Buffer.from(sha256(body)), body]))
-    renameSync(aside, join(store.cacheFolder, FILE))
+    replaceFile(join(store.cacheFolder, FILE), Buffer.concat([Buffer.from(sha256(body)), body]))
   } catch {
     // See above.
   }

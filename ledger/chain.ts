@@ -5,6 +5,7 @@ import type { EventType } from '../events/types.ts'
 import { admitKey } from './admission.ts'
 import type { Batch, Piece } from './batch.ts'
 import type { Chunk } from './chunks.ts'
+import { textOfPiece } from './chunks.ts'
 import { damageAt, errorOfFault } from './damage.ts'
 import { findBrokenLink, type StreamEnd } from './links.ts'
 import { emptyRange, extendRange, joinRanges, type LeafRange, rootOf } from './merkle.ts'
@@ -117,7 +118,7 @@ function acceptPiece(chain: Chain, piece: Piece, chunk: Chunk): void {
   }
   if (type === 'study.frozen') chain.freezes.set(piece.hash, studyIdOf(stream))
   if (stream === LEDGER_STREAM && type !== 'seal') {
-    acceptLedgerEvent(chain, parseLine(chunk.bytes.toString('utf8', piece.start, piece.end - 1)), position)
+    acceptLedgerEvent(chain, parseLine(textOfPiece(chunk, piece)), position)
   }
 
   const offset = chunk.offset + piece.start

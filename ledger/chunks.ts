@@ -1,4 +1,5 @@
 import { LIMITS } from '../events/limits.ts'
+import type { Piece } from './batch.ts'
 import type { Cursor, Store } from './store.ts'
 
 /** How every seal's line ends. Canonical JSON can hold these bytes nowhere else. */
@@ -32,6 +33,11 @@ export function* readLineChunks(store: Store, from: Cursor, endOffset: number): 
     yield { ...cursor, bytes }
     cursor = next
   }
+}
+
+/** The lines of a piece of the chunk, without the last newline. */
+export function textOfPiece({ bytes }: Chunk, { start, end }: Piece): string {
+  return bytes.toString('utf8', start, end - 1)
 }
 
 export function isBefore(cursor: Cursor, end: Cursor): boolean {

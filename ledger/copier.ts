@@ -1,6 +1,5 @@
 import { AntelogError } from '../events/errors.ts'
 import type { Hash } from '../events/hash.ts'
-import { type Event, parseLine } from '../events/line.ts'
 import type { Batch } from './batch.ts'
 import type { Chain } from './chain.ts'
 import type { Chunk } from './chunks.ts'
@@ -8,6 +7,7 @@ import { damageAt } from './damage.ts'
 import { formatCheckpoint, isSigned, parseCheckpoint, type Seal } from './note.ts'
 import { type Cursor, START, type Store } from './store.ts'
 import { SEGMENT_BYTES } from './stores/segments.ts'
+import { withdrawnIn } from './withdrawal.ts'
 
 interface Passed extends Chunk {
   readonly seal: Seal
@@ -123,15 +123,6 @@ export class Copier {
     const cause = `${name} holds another ledger, or one that has gone its own way at or after position ${position}`
     return new AntelogError('conflict', `${cause}. It was left as it is. Copy to a new place`)
   }
-}
-
-export function withdrawnIn({ pieces }: Batch, { bytes }: Chunk): Hash[] {
-  return pieces
-    .filter(({ type }) => type === 'blob.withdrawn')
-    .map(
-      ({ start, end }) =>
-        (parseLine(bytes.toString('utf8', start, end)) as Event<'blob.withdrawn'>).data.hash,
-    )
 }
 
 function findBlob(store: Store, hash: Hash): Buffer | undefined {

@@ -8,10 +8,10 @@ import {
 } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
-import envPaths from 'env-paths'
 import { AntelogError, messageOf } from '../events/errors.ts'
 import { Durable } from './stores/durable.ts'
 import { isPresent } from './stores/file-calls.ts'
+import { configFolder } from './user-folders.ts'
 
 /** An Ed25519 key pair. Public keys and signatures are in base64. */
 export interface SigningKey {
@@ -20,7 +20,7 @@ export interface SigningKey {
 }
 
 export function keyFilePath(): string {
-  return resolve(process.env.ANTELOG_KEY_FILE || join(envPaths('antelog', { suffix: '' }).config, 'key.pem'))
+  return resolve(process.env.ANTELOG_KEY_FILE || join(configFolder(), 'key.pem'))
 }
 
 /** This user's key, if there is one. Readers never make one. */

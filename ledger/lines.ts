@@ -1,3 +1,4 @@
+import { findMarker, markerOf } from '../events/line.ts'
 import type { Span } from './chain.ts'
 import { readLineChunks } from './chunks.ts'
 import type { Cursor, Store } from './store.ts'
@@ -27,17 +28,16 @@ export function* readStreamLines(
   spans: readonly Span[],
   fromRev = 0,
 ): Generator<StoredLine> {
-  const marker = `,"stream":${JSON.stringify(stream)},"type":"`
-  for (const [firstRev, position, offset, endOffset] of spans.slice(
-    Math.max(
-      0,
-      spans.findLastIndex(([rev]) => rev <= fromRev),
-    ),
-  )) {
+  const marker = markerOf(stream)
+  for (const [firstRev, position, offset, endOffset] of spansFrom(spans, fromRev)) {
     let rev = firstRev
     for (const stored of readLines(store, { position, offset }, endOffset)) {
-      const typeStart = stored.line.lastIndexOf('"', stored.line.length - 3) + 1
-      if (stored.line.endsWith(marker, typeStart) && rev++ >= fromRev) yield stored
+      if (findMarker(stored.line, marker) >= 0 && rev++ >= fromRev) yield stored
     }
   }
+}
+
+/** The spans that hold a stream's events from `rev` on. */
+export function spansFrom(spans: readonly Span[], rev: number): Span[] {
+  return spans.slice(spans.findLastIndex(([first]) => first <= rev))
 }

@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { Worker } from 'node:worker_threads'
 import type { Batch } from './batch.ts'
+import { builtFile } from './built.ts'
 import type { Chunk } from './chunks.ts'
-import { SCAN_WORKER } from './entries.ts'
 import { scanChunk } from './scan.ts'
 
 /** One to scan and two to wait, so that a worker never idles while this thread scans or checks. */
@@ -47,7 +47,7 @@ class Scanner {
   private readonly waiting: { resolve(batches: Batch[]): void; reject(error: unknown): void }[] = []
 
   constructor(deep: boolean) {
-    this.worker = new Worker(SCAN_WORKER, {
+    this.worker = new Worker(builtFile('scan-worker.js'), {
       execArgv: [],
       workerData: deep,
       // A scan keeps little, so a small nursery is enough, and saves memory.

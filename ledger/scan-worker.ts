@@ -1,10 +1,12 @@
 // The entry of a thread that scans chunks of a log. Its data says whether the scan is deep.
+
 import { parentPort, workerData } from 'node:worker_threads'
+import { bufferOf } from '../events/bytes.ts'
 import type { Chunk } from './chunks.ts'
 import { scanChunk } from './scan.ts'
 
 parentPort!.on('message', (chunk: Chunk) => {
-  const bytes = Buffer.from(chunk.bytes.buffer, chunk.bytes.byteOffset, chunk.bytes.length)
+  const bytes = bufferOf(chunk.bytes)
   // The bytes go back too, so that only one thread gathers spent chunks until its next collection.
   const spent = chunk.bytes.buffer as ArrayBuffer
   parentPort!.postMessage([scanChunk({ ...chunk, bytes }, workerData as boolean), spent], [spent])

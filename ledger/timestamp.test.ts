@@ -6,12 +6,13 @@ import { join } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { blob, freeze, runStudy, timestamp, verify } from '../index.ts'
-import { withWriter } from '../recorder/studies.ts'
 import { copyOf, recordAnswers, says } from '../testing/answered.ts'
 import { antelog, lacking } from '../testing/command.ts'
 import { rawEvents, rawLines } from '../testing/events.ts'
 import { scratch } from '../testing/scratch.ts'
 import { studyFile } from '../testing/studies.ts'
+import { openStore } from './stores/open.ts'
+import { withWriter } from './writer.ts'
 
 const reason = lacking('openssl', spawnSync('openssl', ['version']).status === 0)
 
@@ -153,7 +154,7 @@ describe.skipIf(reason)(`timestamps from openssl ts${reason ? ` (${reason})` : '
     ]) {
       const copy = copyOf(ledger)
       const ledgerEvents = [() => ({ type: 'timestamp', data: { checkpoint, token: blob(bytes) } })]
-      await withWriter(copy, (writer) => writer.commit(() => ({ ledgerEvents })))
+      await withWriter(openStore(copy), (writer) => writer.commit(() => ({ ledgerEvents })))
       expect((await verifyWith(copy, 'root.pem')).contradictions[0].message).toContain(cause)
     }
   })

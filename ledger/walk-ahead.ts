@@ -1,43 +1,38 @@
-import { availableParallelism } from 'node:os'
 import type { Chain } from './chain.ts'
 import { type Chunk, readChunks } from './chunks.ts'
 import { scanInParallel } from './scan-pool.ts'
-import type { Cursor, Store } from './store.ts'
+import type { Store } from './store.ts'
+import { defaultWorkers, type WorkOptions } from './threads.ts'
 import { Walk } from './walk.ts'
 
-interface Options {
-  readonly threads: number
-  readonly deep: boolean
-  readonly onChunk?: (chunk: Chunk) => void
-}
+/** Below this, starting threads costs more than they save. Not every store counts bytes. */
+const FAR = { bytes: 8 * 1024 * 1024, events: 25_000 }
+/** More could not keep ahead of the thread that joins their shallow scans. */
+const MOST_SHALLOW_THREADS = 4
 
-/** Below this, starting threads costs more than they save. A store keeps only one of the two measures. */
-const FAR = { bytes: 16 * 1024 * 1024, events: 50_000 }
-const MOST_THREADS = 4
-
-/** Checks hashes, links and seals from where `chain` stands, on several threads where much is new. */
-export async function readToEnd(store: Store, chain: Chain, mostThreads = MOST_THREADS): Promise<Chain> {
-  const { cursor } = chain
+/** Checks hashes, links and seals from where `chain` stands. */
+export async function readToEnd(store: Store, chain: Chain, workers = defaultWorkers()): Promise<Chain> {
   const walk = new Walk(store, chain)
-  const isFar =
-    walk.end.offset - cursor.offset > FAR.bytes && walk.end.position - cursor.position > FAR.events
-  const threads = Math.min(availableParallelism(), mostThreads)
-  if (isFar && threads > 1) await walkAhead(store, walk, cursor, { threads, deep: false })
+  await walkAhead(walk, { workers: Math.min(workers, MOST_SHALLOW_THREADS) })
   walk.finish()
   return chain
 }
 
-/** Takes the walk as far as several threads can. Whatever stops them, `finish` meets again and names. */
+/** Takes a long walk as far as several threads can. Whatever stops them, `finish` meets again and names. */
 export async function walkAhead(
-  store: Store,
   walk: Walk,
-  from: Cursor,
-  { threads, deep, onChunk }: Options,
+  { workers = defaultWorkers(), onProgress }: WorkOptions,
 ): Promise<void> {
-  const chunks = untilUnreadable(readChunks(store, from, walk.end))
-  for await (const [chunk, batches] of scanInParallel(chunks, threads, deep)) {
+  const { store, chain, end } = walk
+  const isFar = Number.isFinite(end.offset)
+    ? end.offset - chain.cursor.offset > FAR.bytes
+    : end.position - chain.cursor.position > FAR.events
+  if (workers < 2 || !isFar) return
+  const chunks = untilUnreadable(readChunks(store, chain.cursor, end))
+  for await (const [chunk, batches] of scanInParallel(chunks, workers, walk.isDeep)) {
     if (!walk.accept(chunk, batches)) return
-    onChunk?.(chunk)
+    const done = Math.max(chain.cursor.offset / end.offset, chain.cursor.position / end.position)
+    onProgress?.({ task: 'verifying', done: Math.min(100, Math.floor(100 * done)), total: 100 })
   }
 }
 

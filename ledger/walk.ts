@@ -41,14 +41,15 @@ export function acceptChunk(
 export class Walk {
   readonly checkpoint: Checkpoint
   readonly end: Cursor
+  readonly isDeep: boolean
   /** Whether the checkpoint's position is still to come. Below a cached chain, only its signature is checked. */
   private awaitsCheckpoint: boolean
   /** Where the log ended while its broken tail stood still. A recovery may have cut it since the start. */
   private tailEndOffset = 0
 
   constructor(
-    private readonly store: Store,
-    private readonly chain: Chain,
+    readonly store: Store,
+    readonly chain: Chain,
     private readonly options: WalkOptions = {},
   ) {
     // The checkpoint is written after its batch, so reading it first never finds it ahead of the log.
@@ -69,6 +70,7 @@ export class Walk {
     }
     this.checkpoint = checkpoint
     this.end = store.end()
+    this.isDeep = options.deep ?? false
     this.awaitsCheckpoint = (chain.seal?.size ?? 0) <= checkpoint.size
     this.compareCheckpoint()
   }
@@ -106,7 +108,7 @@ export class Walk {
     let before: Buffer | undefined
     for (let waitedMs = 0; ; waitedMs += PAUSE_MS) {
       for (const chunk of readChunks(store, chain.cursor, end)) {
-        if (!this.accept(chunk, scanChunk(chunk, this.options.deep ?? false))) break
+        if (!this.accept(chunk, scanChunk(chunk, this.isDeep))) break
       }
       const rest = isBefore(chain.cursor, end) ? store.read(chain.cursor, LIMITS.batchBytes) : undefined
       if (!rest?.length) return undefined

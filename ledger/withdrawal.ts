@@ -1,7 +1,8 @@
 import type { Hash } from '../events/hash.ts'
 import { formatEnding } from '../events/line.ts'
 import { LEDGER_STREAM } from '../events/names.ts'
-import { readChunks } from './chunks.ts'
+import type { Batch } from './batch.ts'
+import { type Chunk, readChunks, textOfPiece } from './chunks.ts'
 import { type Cursor, START, type Store } from './store.ts'
 
 export interface Withdrawal {
@@ -32,6 +33,13 @@ export function readWithdrawals(store: Store, end?: Cursor): Map<Hash, Withdrawa
     }
   }
   return withdrawals
+}
+
+/** The blobs that a checked batch withdraws. */
+export function withdrawnIn({ pieces }: Batch, chunk: Chunk): Hash[] {
+  return pieces
+    .filter(({ type }) => type === 'blob.withdrawn')
+    .map((piece) => dataOf(textOfPiece(chunk, piece)).hash!)
 }
 
 function dataOf(line: string): Partial<Withdrawal> {

@@ -198,6 +198,18 @@ export class LedgerWriter extends LedgerReader {
   }
 }
 
+export async function withWriter<Result>(
+  store: Store,
+  work: (writer: LedgerWriter) => Result | Promise<Result>,
+): Promise<Result> {
+  const writer = LedgerWriter.create(store)
+  try {
+    return await work(writer)
+  } finally {
+    writer.close()
+  }
+}
+
 /** A ledger is made to be handed on, so the private key must never lie inside it. */
 function keyOutside(store: Store): SigningKey {
   const path = relative(store.location, keyFilePath())

@@ -1,7 +1,8 @@
 // How two runs, two studies or two ledgers differ. It reads recorded events, and runs no code.
+
 import { differences } from '../domain/compare.ts'
 import { AntelogError } from '../events/errors.ts'
-import { studyStream } from '../events/names.ts'
+import { formatEventName, studyStream } from '../events/names.ts'
 import type { CachedReader } from './cache/reader.ts'
 import type { Change } from './compare-events.ts'
 import { compareRuns, type FieldChange, type Pair, type Trace } from './compare-runs.ts'
@@ -75,16 +76,17 @@ function diffOf(
   const trace = compareRuns(ours, theirs, pairs)
   const within = ({ id }: Study, name: string): string => (title.kind === 'ledgers' ? `${id}: ${name}` : name)
   const changes = (rev: number, partOf: (study: Study) => unknown): Change[] =>
-    studies.flatMap(([a, b]) =>
-      [...differences(partOf(a), partOf(b))].map(({ field, recorded, other }) => ({
+    studies.flatMap(([a, b]) => {
+      const at = ({ id }: Study, value: unknown): Change['a'] => ({
+        event: value === undefined && rev > 0 ? null : formatEventName(studyStream(id), rev),
+        value,
+      })
+      return [...differences(partOf(a), partOf(b))].map(({ field, recorded, other }) => ({
         field: within(a, field),
-        a: {
-          event: recorded === undefined && rev > 0 ? null : `${studyStream(a.id)}@${rev}`,
-          value: recorded,
-        },
-        b: { event: other === undefined && rev > 0 ? null : `${studyStream(b.id)}@${rev}`, value: other },
-      })),
-    )
+        a: at(a, recorded),
+        b: at(b, other),
+      }))
+    })
   const plan = changes(0, (study) => study.plan)
   const verdicts = title.kind === 'runs' ? [] : changes(1, (study) => study.conclusion?.verdicts ?? {})
   const sources = studies.flatMap(([a, b]) =>

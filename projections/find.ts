@@ -1,5 +1,5 @@
 import { AntelogError } from '../events/errors.ts'
-import { parseEventName, studyStream, suggest } from '../events/names.ts'
+import { formatEventName, parseEventName, studyIdOf, studyStream, suggest } from '../events/names.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 import { readStudy, type Study, studyIds } from './study.ts'
 
@@ -12,15 +12,13 @@ export type Target =
 export function findTarget(reader: LedgerReader, name: string): Target {
   const { streams } = reader.chain
   const streamOf = (given: string): string | undefined =>
-    [given, `study/${given}`, `run/${given}`].find((stream) => streams.has(stream))
+    [given, studyStream(given), `run/${given}`].find((stream) => streams.has(stream))
   const stream = streamOf(name)
   if (stream)
-    return stream.startsWith('study/')
-      ? { kind: 'study', id: stream.slice('study/'.length) }
-      : { kind: 'stream', stream }
+    return stream.startsWith('study/') ? { kind: 'study', id: studyIdOf(stream) } : { kind: 'stream', stream }
   const event = parseEventName(name)
   const holder = event && streamOf(event.stream)
-  if (holder) return { kind: 'event', name: `${holder}@${event.rev}` }
+  if (holder) return { kind: 'event', name: formatEventName(holder, event.rev) }
   const runs = [...streams.keys()].map((known) =>
     name.startsWith('run/') ? known : known.replace(/^run\//, ''),
   )

@@ -1,9 +1,10 @@
 import { isAscii } from 'node:buffer'
-import { envelopeOf, typeOfLine } from '../events/line.ts'
+import { envelopeOf, markerOf, typeOfLine } from '../events/line.ts'
 import type { EventType } from '../events/types.ts'
 import type { Span } from '../ledger/chain.ts'
 import { type Chunk, readLineChunks } from '../ledger/chunks.ts'
 import type { StoredLine } from '../ledger/lines.ts'
+import { spansFrom } from '../ledger/lines.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 
 /** A line whose data is not yet parsed. */
@@ -35,7 +36,7 @@ export function* sweep(reader: LedgerReader, from: ReadonlyMap<string, number>):
           if (text.slice(typeStart - marker.length, typeStart) === marker) rev++
           else {
             ;({ stream, rev } = envelopeOf(line))
-            marker = `,"stream":${JSON.stringify(stream)},"type":"`
+            marker = markerOf(stream)
             firstWanted = from.get(stream) ?? Number.POSITIVE_INFINITY
           }
           ending = text.slice(typeStart - marker.length, end)
@@ -72,10 +73,7 @@ function* textsOf(chunks: Iterable<Chunk>): Generator<string> {
 }
 
 function stretchesOf(reader: LedgerReader, from: ReadonlyMap<string, number>): Span[] {
-  const spans = [...from].flatMap(([stream, rev]) => {
-    const { spans } = reader.head(stream)
-    return spans.slice(spans.findLastIndex(([first]) => first <= rev))
-  })
+  const spans = [...from].flatMap(([stream, rev]) => spansFrom(reader.head(stream).spans, rev))
   const stretches: Span[] = []
   for (const span of spans.sort((a, b) => a[2] - b[2])) {
     const last = stretches.at(-1)

@@ -5,6 +5,7 @@ import { parseChecked, parseSelector } from '../domain/expression/parse.ts'
 import type { Group, Labels } from '../domain/expression/rows.ts'
 import type { RunTally } from '../domain/tally.ts'
 import type { Plan, Table } from '../events/plan.ts'
+import { append } from './collect.ts'
 
 export interface ResultTable {
   readonly name: string
@@ -45,11 +46,7 @@ function nested(groups: readonly Group[], by: readonly string[]): Group[] {
   for (const label of by) {
     blocks = blocks.flatMap((block) => {
       const byValue = new Map<string | undefined, Group[]>()
-      for (const group of block) {
-        const alike = byValue.get(group.labels[label])
-        if (alike) alike.push(group)
-        else byValue.set(group.labels[label], [group])
-      }
+      for (const group of block) append(byValue, group.labels[label], group)
       return [...byValue.values()]
     })
   }

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module'
 import { encodeValue } from '../events/encode.ts'
 import { type Hash, sha256 } from '../events/hash.ts'
 import type { Plan } from '../events/plan.ts'
+import { builtFile } from '../ledger/built.ts'
 import type { CompiledStudy } from './compile.ts'
 
 /** Written beside each built-in study's code by the build. */
@@ -14,7 +15,7 @@ export interface Manifest {
   readonly studies: readonly Hash[]
 }
 
-const BUILT_INS = new URL('../dist/studies/', import.meta.url)
+const BUILT_INS = builtFile('studies/')
 
 export function builtInNames(): string[] {
   return existsSync(BUILT_INS) ? readdirSync(BUILT_INS).sort() : []

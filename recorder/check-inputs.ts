@@ -2,13 +2,13 @@ import { decodeValue } from '../events/decode.ts'
 import { encodeValue } from '../events/encode.ts'
 import { AntelogError, messageOf } from '../events/errors.ts'
 import { type BlobValue, blob } from '../events/marks.ts'
-import { suggest } from '../events/names.ts'
 import { formatPath } from '../events/path.ts'
 import type { Plan } from '../events/plan.ts'
 import type { CompiledStudy } from './compile.ts'
 import { fieldsOf, mapFields, planError } from './plan-form.ts'
 import { sourceEventsOf } from './source.ts'
 import type { StudyDefinition } from './study.ts'
+import { fileOf } from './supplies.ts'
 
 /** The plan to freeze, once the study's own `check` has accepted or converted its inputs. */
 export async function checkInputs(
@@ -16,17 +16,12 @@ export async function checkInputs(
   plan: Plan,
   compiled: CompiledStudy,
 ): Promise<Plan> {
-  function file(name: string): Uint8Array {
-    if (Object.hasOwn(plan.files, name)) return plan.files[name]!.bytes()
-    throw new Error(`the plan has no file ${JSON.stringify(name)}.${suggest(name, Object.keys(plan.files))}`)
-  }
-
   const params = decodeValue(encodeValue(plan.params)) as Plan['params']
   let returned: unknown
   try {
     returned = await check?.({
       params,
-      file,
+      file: (name) => fileOf(plan, name).bytes(),
       sourceEvents: () => sourceEventsOf(plan),
       require: <Module>(name: string) => compiled.require(name) as Module,
     })

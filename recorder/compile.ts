@@ -4,6 +4,7 @@ import { basename, dirname, resolve } from 'node:path'
 import type { BuildFailure, Message } from 'esbuild'
 import { AntelogError } from '../events/errors.ts'
 import { type Hash, sha256 } from '../events/hash.ts'
+import { builtFile } from '../ledger/built.ts'
 import type { StudyDefinition } from './study.ts'
 
 /** A study's file and all that it imports, as one blob. */
@@ -23,7 +24,7 @@ export interface CompiledStudy {
 export async function compileStudy(file: string): Promise<CompiledStudy> {
   const { build } = await import('esbuild')
   const folder = dirname(resolve(file))
-  const kit = readFileSync(new URL('../dist/kit.js', import.meta.url), 'utf8')
+  const kit = readFileSync(builtFile('kit.js'), 'utf8')
   const built = await build({
     absWorkingDir: folder,
     entryPoints: [`./${basename(file)}`],

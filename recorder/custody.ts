@@ -1,4 +1,5 @@
 // What a ledger's keeper does between experiments.
+
 import { AntelogError } from '../events/errors.ts'
 import { type Hash, isHash } from '../events/hash.ts'
 import { blob } from '../events/marks.ts'
@@ -6,15 +7,10 @@ import { redact } from '../events/redact.ts'
 import { recordAdmission } from '../ledger/admit.ts'
 import type { Bundled } from '../ledger/bundle.ts'
 import { ensureKey } from '../ledger/keys.ts'
-import { openExistingStore, withStore } from '../ledger/stores/open.ts'
+import { type LedgerOption, openExistingStore, withStore } from '../ledger/stores/open.ts'
 import { findWithdrawal } from '../ledger/withdrawal.ts'
-import { LedgerWriter } from '../ledger/writer.ts'
+import { type LedgerWriter, withWriter } from '../ledger/writer.ts'
 import { readStudy, studyIds } from '../projections/study.ts'
-
-interface LedgerOption {
-  /** A path or a URL. By default `ANTELOG_LEDGER`, or the nearest `.antelog`. */
-  readonly ledger?: string | URL
-}
 
 /** This user's public key. The pair is made on first use. */
 export function publicKey(): string {
@@ -85,10 +81,5 @@ async function changing<Result>(
   ledger: LedgerOption['ledger'],
   change: (writer: LedgerWriter) => Result | Promise<Result>,
 ): Promise<Result> {
-  const writer = LedgerWriter.create(openExistingStore(ledger))
-  try {
-    return await change(writer)
-  } finally {
-    writer.close()
-  }
+  return withWriter(openExistingStore(ledger), change)
 }

@@ -3,6 +3,7 @@ import { decodeValue } from '../events/decode.ts'
 import { encodeValue } from '../events/encode.ts'
 import { dataTextOf, typeOfLine } from '../events/line.ts'
 import { type EventName, formatEventName } from '../events/names.ts'
+import { shorten } from '../events/text.ts'
 import type { EventType } from '../events/types.ts'
 
 /** Where a run, done again, first differs from its record. */
@@ -23,6 +24,8 @@ export interface Divergence {
 }
 
 export type Mismatch = Pick<Divergence, 'type' | 'field' | 'recorded' | 'replayed' | 'side'>
+
+const LONGEST_VALUE = 200
 
 /** How an event differs from the recorded `line`, beyond the tolerances. */
 export function mismatchOf(
@@ -79,13 +82,12 @@ export function describeDivergence({
   side,
   site,
 }: Divergence): string {
-  const shorten = (text = 'nothing'): string =>
-    text.length > 200 ? `${text.slice(0, 199).toWellFormed()}…` : text
+  const shown = (text = 'nothing'): string => shorten(text, LONGEST_VALUE)
   return [
     `the ${side} diverged at ${event} (${type}, step ${step})`,
     `  field     ${field}`,
-    `  recorded  ${shorten(recorded)}`,
-    `  replayed  ${shorten(replayed)}`,
+    `  recorded  ${shown(recorded)}`,
+    `  replayed  ${shown(replayed)}`,
     ...(site ? [`  called at ${site}`] : []),
   ].join('\n')
 }

@@ -1,5 +1,6 @@
 import { AntelogError } from '../events/errors.ts'
 import { redact } from '../events/redact.ts'
+import { shorten } from '../events/text.ts'
 import type { Failure } from '../events/types.ts'
 
 const LONGEST_MESSAGE = 4000
@@ -7,8 +8,12 @@ const LONGEST_MESSAGE = 4000
 /** What is recorded of a thrown value: no stack trace, and no credentials. */
 export function failureOf(error: unknown): Failure {
   const { name, message } = error instanceof Error ? error : { name: 'Error', message: error }
-  const tidy = (text: unknown): string => redact(String(text).slice(0, LONGEST_MESSAGE)).toWellFormed()
-  return { name: tidy(name), message: tidy(message) }
+  return { name: recordableText(name), message: recordableText(message) }
+}
+
+/** It is cut only after the redaction, since half a secret would not be recognised. */
+export function recordableText(text: unknown): string {
+  return shorten(redact(String(text)).toWellFormed(), LONGEST_MESSAGE)
 }
 
 export function errorOf({ name, message }: Failure, cause?: unknown): Error {

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Tolerances } from '../domain/compare.ts'
+import { textOf } from '../events/bytes.ts'
 import type { Attachments } from '../events/encode.ts'
 import { AntelogError } from '../events/errors.ts'
 import { type Hash, hashLine } from '../events/hash.ts'
@@ -90,7 +91,7 @@ export class Journal {
       this.rev++
       return
     }
-    const data = text ?? Buffer.from(bytes).toString()
+    const data = text ?? textOf(bytes)
     if (next === undefined || dataTextOf(next) !== data || typeOfLine(next) !== type)
       this.compareLoosely(type, data)
     if (type === 'commit') this.steps++

@@ -1,7 +1,8 @@
-import { availableParallelism } from 'node:os'
 import { Worker } from 'node:worker_threads'
+import { textOf } from '../events/bytes.ts'
 import { encodeValue } from '../events/encode.ts'
 import { AntelogError, messageOf, reportError, reviveError } from '../events/errors.ts'
+import { builtFile } from '../ledger/built.ts'
 import type { Draft } from '../ledger/draft.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 import { readSecretSeeds, type Study } from '../projections/study.ts'
@@ -37,10 +38,6 @@ interface Lane {
 
 const TASKS_PER_LANE = 2
 
-export function defaultWorkers(): number {
-  return Math.min(availableParallelism(), 16)
-}
-
 /** Threads that run one study's frozen code. A run that hangs or kills its thread takes no other with it. */
 export class RunPool {
   private readonly lanes = new Set<Lane>()
@@ -54,7 +51,7 @@ export class RunPool {
     private readonly size: number,
     private readonly listener: PoolListener,
   ) {
-    const code = Buffer.from(study.code.bytes()).toString()
+    const code = textOf(study.code.bytes())
     this.setup = {
       location: reader.store.location,
       code,
@@ -96,7 +93,7 @@ export class RunPool {
   private addLane(): Lane {
     const signals = new Int32Array(new SharedArrayBuffer(8))
     const workerData: WorkerSetup = { ...this.setup, signals }
-    const worker = new Worker(new URL('../dist/run-worker.js', import.meta.url), {
+    const worker = new Worker(builtFile('run-worker.js'), {
       workerData,
       execArgv: [],
       stdout: true,

@@ -9,6 +9,7 @@ import { suggest } from '../events/names.ts'
 import { formatPath } from '../events/path.ts'
 import type { Plan } from '../events/plan.ts'
 import type { DataOf } from '../events/types.ts'
+import type { LedgerOption } from '../ledger/stores/open.ts'
 import { builtInNames, findBuiltIn } from './built-ins.ts'
 import { checkInputs } from './check-inputs.ts'
 import { type CompiledStudy, compileStudy } from './compile.ts'
@@ -37,7 +38,7 @@ const CONCLUSION_BYTES_PER_RUN = 80
 /** The `study.frozen` of a built-in study's name or of a study's file. It writes nothing. */
 export async function prepareStudy(
   nameOrFile: string,
-  options: PlanOptions & { readonly ledger?: string | URL } = {},
+  options: PlanOptions & LedgerOption = {},
 ): Promise<DataOf<'study.frozen'>> {
   const compiled = findBuiltIn(nameOrFile) ?? (await compileFile(nameOrFile))
   return frozenOf(compiled, options, await readSource(evaluate(compiled), options.from, options.ledger))

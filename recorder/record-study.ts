@@ -2,27 +2,19 @@ import { conclude } from '../domain/conclusion.ts'
 import type { PlannedRun } from '../domain/schedule.ts'
 import { studyStream } from '../events/names.ts'
 import { draftEvent } from '../ledger/draft.ts'
+import { defaultWorkers, type WorkOptions } from '../ledger/threads.ts'
 import type { LedgerWriter } from '../ledger/writer.ts'
 import { CachedReader } from '../projections/cache/reader.ts'
 import { type Results, readCachedResults } from '../projections/results.ts'
 import { FinishedRuns, isFinished, readStudy, type Study } from '../projections/study.ts'
-import { defaultWorkers } from './pool.ts'
 import { RefereeClient } from './referee/client.ts'
 import { Scheduler } from './scheduler.ts'
 
-export interface Progress {
-  readonly task: string
-  readonly done: number
-  readonly total: number
-}
-
-export interface RecordOptions {
-  readonly workers?: number
+export interface RecordOptions extends WorkOptions {
   /** Records only every `count`th run, from number `index` (counted from 1), and what supplies those. */
   readonly shard?: { readonly index: number; readonly count: number }
   /** Where the referee that the plan names is listening. */
   readonly refereeUrl?: string | URL
-  readonly onProgress?: (progress: Progress) => void
 }
 
 /** Records or resumes what is missing of a frozen study, and concludes it once every run is finished. */

@@ -5,12 +5,12 @@ import { startOf } from '../domain/start.ts'
 import { AntelogError } from '../events/errors.ts'
 import { recordOf, Text } from '../events/fields.ts'
 import { NO_HASH } from '../events/hash.ts'
-import { redact } from '../events/redact.ts'
 import type { Status } from '../events/types.ts'
 import { type Draft, Drafter, draftEvent } from '../ledger/draft.ts'
 import type { LedgerWriter } from '../ledger/writer.ts'
 import { type FinishedRuns, isFinished, type Study } from '../projections/study.ts'
 import { describeDivergence } from './divergence.ts'
+import { recordableText } from './failure.ts'
 import { type Result, RunPool } from './pool.ts'
 import type { RefereeClient } from './referee/client.ts'
 import { mapSupplies } from './supplies.ts'
@@ -181,7 +181,7 @@ export class Scheduler {
     const noted = {
       run: stream,
       elapsedMs: Math.round(result.elapsedMs),
-      error: error && redact(error.slice(0, 4000)).toWellFormed(),
+      error: error && recordableText(error),
     }
     this.host.record({ type: 'run.noted', data: noted })
     this.release(run, onFinished)
@@ -189,11 +189,9 @@ export class Scheduler {
 
   /** What a command's interpreter has loaded is known only once a run has told it. */
   private noteVersions(versions: Readonly<Record<string, string>>): void {
-    if (
-      !recordOf(Text).is(versions) ||
-      this.versions.size === this.versions.add(JSON.stringify(versions)).size
-    )
-      return
+    const key = JSON.stringify(versions)
+    if (!recordOf(Text).is(versions) || this.versions.has(key)) return
+    this.versions.add(key)
     this.host.record({ type: 'host', data: { study: this.study.id, versions } })
   }
 

@@ -1,15 +1,12 @@
 import { AntelogError } from '../events/errors.ts'
-import { openStore } from '../ledger/stores/open.ts'
-import { LedgerWriter } from '../ledger/writer.ts'
+import { type LedgerOption, openStore } from '../ledger/stores/open.ts'
+import { withWriter } from '../ledger/writer.ts'
 import type { Results } from '../projections/results.ts'
 import { freezeStudy } from './freeze.ts'
 import { type PlanOptions, prepareStudy } from './prepare.ts'
 import { type RecordOptions, recordStudy } from './record-study.ts'
 
-export interface StudyOptions extends PlanOptions {
-  /** A path or a URL. By default `ANTELOG_LEDGER`, or the nearest `.antelog`. */
-  readonly ledger?: string | URL
-}
+export type StudyOptions = PlanOptions & LedgerOption
 
 export interface Frozen {
   readonly id: string
@@ -23,7 +20,7 @@ export interface Frozen {
 /** Freezes a study's file or a built-in study, and runs nothing. */
 export async function freeze(nameOrFile: string, options: StudyOptions = {}): Promise<Frozen> {
   const frozen = await prepareStudy(nameOrFile, options)
-  return withWriter(options.ledger, (writer) => {
+  return withWriter(openStore(options.ledger), (writer) => {
     const { id, isNew } = freezeStudy(writer, frozen)
     const checkpoint = writer.checkpoint()
     return {
@@ -45,17 +42,7 @@ export async function runStudy(
     const advice = 'Give its key too, with --referee, or name the frozen study by its id'
     throw new AntelogError('bad-input', `this plan names no referee. ${advice}`)
   }
-  return withWriter(options.ledger, (writer) => recordStudy(writer, freezeStudy(writer, frozen).id, options))
-}
-
-export async function withWriter<Result>(
-  location: string | URL | undefined,
-  work: (writer: LedgerWriter) => Result | Promise<Result>,
-): Promise<Result> {
-  const writer = LedgerWriter.create(openStore(location))
-  try {
-    return await work(writer)
-  } finally {
-    writer.close()
-  }
+  return withWriter(openStore(options.ledger), (writer) =>
+    recordStudy(writer, freezeStudy(writer, frozen).id, options),
+  )
 }

@@ -3,6 +3,7 @@ import type { EndingOf } from '../domain/start.ts'
 import { AntelogError } from '../events/errors.ts'
 import type { Hash } from '../events/hash.ts'
 import { type Event, parseLine } from '../events/line.ts'
+import type { BlobValue } from '../events/marks.ts'
 import { type EventName, parseEventName, suggest } from '../events/names.ts'
 import type { Plan } from '../events/plan.ts'
 import type { DataOf } from '../events/types.ts'
@@ -24,6 +25,14 @@ export function mapSupplies({ inputs }: PlannedRun, chain: Chain, endingOf: Endi
     return rev === undefined ? [] : [{ name, stream, rev }]
   })
   return { outputs, spans: new Map(outputs.map(({ stream }) => [stream, chain.streams.get(stream)!.spans])) }
+}
+
+export function fileOf({ files }: Plan, name: string): BlobValue {
+  if (Object.hasOwn(files, name)) return files[name]!
+  throw new AntelogError(
+    'bad-input',
+    `the plan has no file ${JSON.stringify(name)}.${suggest(name, Object.keys(files))}`,
+  )
 }
 
 /**
@@ -54,12 +63,8 @@ export class Supplies implements Surroundings {
     return event?.type === 'world.saved' ? event.data : undefined
   }
 
-  file({ files }: Plan, name: string): Uint8Array {
-    if (Object.hasOwn(files, name)) return this.readBlob(files[name]!.hash!)
-    throw new AntelogError(
-      'bad-input',
-      `the plan has no file ${JSON.stringify(name)}.${suggest(name, Object.keys(files))}`,
-    )
+  file(plan: Plan, name: string): Uint8Array {
+    return this.readBlob(fileOf(plan, name).hash!)
   }
 
   private event(stream: string, rev: number): Event | undefined {

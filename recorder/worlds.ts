@@ -1,3 +1,4 @@
+import { textOf } from '../events/bytes.ts'
 import { decodeValue, type ValueSources } from '../events/decode.ts'
 import { type Attachments, encodeValue } from '../events/encode.ts'
 import { AntelogError } from '../events/errors.ts'
@@ -134,7 +135,7 @@ export class Worlds {
     return new Simulation(factory, setting, {
       opened,
       episode,
-      saved: source && decodeValue(Buffer.from(source.state.bytes()).toString(), sources),
+      saved: source && decodeValue(textOf(source.state.bytes()), sources),
       metric: (values, step) => log.record('metric', { values, step, world }),
     })
   }

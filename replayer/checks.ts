@@ -1,9 +1,10 @@
 // `verify`, `replay` and `audit` as the library and the command offer them.
+
 import type { PlannedRun } from '../domain/schedule.ts'
 import { AntelogError } from '../events/errors.ts'
 import { emptyChain } from '../ledger/chain.ts'
 import { LedgerReader } from '../ledger/reader.ts'
-import { withStore } from '../ledger/stores/open.ts'
+import { type LedgerOption, withStore } from '../ledger/stores/open.ts'
 import { readToEnd } from '../ledger/walk-ahead.ts'
 import { findTarget } from '../projections/find.ts'
 import { readStudy, type Study, studyIds } from '../projections/study.ts'
@@ -13,11 +14,6 @@ import { type Replay, type ReplayOptions, replayStudy } from './replay.ts'
 import { type CommandReplayOptions, replayCommand } from './replay-command.ts'
 import { checkTrusted } from './trust.ts'
 import { type Verification, type VerifyOptions, verifyStore } from './verify.ts'
-
-export interface LedgerOption {
-  /** A path or a URL. By default `ANTELOG_LEDGER`, or the nearest `.antelog`. */
-  readonly ledger?: string | URL
-}
 
 export interface Replays extends EvidenceReport {
   readonly replays: readonly Replay[]

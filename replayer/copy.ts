@@ -2,12 +2,12 @@ import { AntelogError, type ErrorReport } from '../events/errors.ts'
 import type { Hash } from '../events/hash.ts'
 import { Copier } from '../ledger/copier.ts'
 import type { Cursor, Store } from '../ledger/store.ts'
-import { openStore, withStore } from '../ledger/stores/open.ts'
-import type { LedgerOption } from './checks.ts'
+import { type LedgerOption, openStore, withStore } from '../ledger/stores/open.ts'
+import type { WorkOptions } from '../ledger/threads.ts'
 import { planSalvage } from './salvage.ts'
-import { type VerifyOptions, verifyStore } from './verify.ts'
+import { verifyStore } from './verify.ts'
 
-export interface CopyOptions extends LedgerOption, Pick<VerifyOptions, 'workers' | 'onProgress'> {
+export interface CopyOptions extends LedgerOption, WorkOptions {
   /** Where the ledger is damaged, copy every whole batch before the fault. */
   readonly salvage?: boolean
 }

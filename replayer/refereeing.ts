@@ -6,7 +6,8 @@ import { checkCommitment, checkRevelation, isAttested } from '../ledger/attestat
 import type { Batch, Piece } from '../ledger/batch.ts'
 import type { Chain } from '../ledger/chain.ts'
 import type { Chunk } from '../ledger/chunks.ts'
-import { damageAt } from '../ledger/damage.ts'
+import { textOfPiece } from '../ledger/chunks.ts'
+import { breachAt } from '../ledger/damage.ts'
 import type { Study } from '../projections/study.ts'
 
 /** What the referee that a plan names has signed. Whether to trust its key is the reader's choice. */
@@ -48,13 +49,11 @@ export class RefereeChecker {
     for (const piece of batch.pieces) {
       const kind = kindOfStream(piece.stream)
       if (kind === 'run/' ? !this.ownerOf(piece.stream) : kind === 'ledger' || kind === 'host/') continue
-      const lines = chunk.bytes.toString('utf8', piece.start, piece.end - 1).split('\n')
+      const lines = textOfPiece(chunk, piece).split('\n')
       for (const [index, line] of lines.entries()) {
         const cause =
           kind === 'run/' ? this.checkRun(piece, line, piece.rev + index) : this.check(parseLine(line))
-        if (!cause) continue
-        const event = `${piece.stream}@${piece.rev + index}`
-        throw damageAt(piece.position + index, `${event} breaks rule ${RULE.referee}: ${cause}`, RULE.referee)
+        if (cause) throw breachAt(piece, index, RULE.referee, cause)
       }
     }
   }

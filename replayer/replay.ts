@@ -4,23 +4,21 @@ import type { RunTally } from '../domain/tally.ts'
 import { formatEventName } from '../events/names.ts'
 import type { Verdict } from '../events/types.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
+import { defaultWorkers, type WorkOptions } from '../ledger/threads.ts'
 import { readVersions } from '../projections/results.ts'
 import { FinishedRuns, readSecretSeeds, type Study } from '../projections/study.ts'
 import type { Divergence } from '../recorder/divergence.ts'
-import { defaultWorkers, type Result, RunPool } from '../recorder/pool.ts'
-import type { Progress } from '../recorder/record-study.ts'
+import { type Result, RunPool } from '../recorder/pool.ts'
 import { mapSupplies } from '../recorder/supplies.ts'
 import type { Mode } from '../recorder/tasks.ts'
 import { hostVersions } from '../recorder/versions.ts'
 import { changedVersions } from './changes.ts'
 
-export interface ReplayOptions {
+export interface ReplayOptions extends WorkOptions {
   /** Run the agent with no world. */
   readonly blind?: boolean
   /** Ignore the plan's tolerances. */
   readonly exact?: boolean
-  readonly workers?: number
-  readonly onProgress?: (progress: Progress) => void
 }
 
 export type ReplayVerdict =

@@ -1,19 +1,20 @@
 import * as E from 'fp-ts/lib/Either.js'
 import { checkConclusion, conclude, type FinishedRun } from '../domain/conclusion.ts'
-import { broken, type Ruling } from '../domain/ruling.ts'
+import { broken, HOLDS, type Ruling } from '../domain/ruling.ts'
 import { AFTER_FINISH, checkRunEvent, checkRunOrder } from '../domain/run-rules.ts'
 import { evolveRun, initialRun, type RunState, readsData } from '../domain/run-state.ts'
 import { type PlannedRun, phaseOf } from '../domain/schedule.ts'
 import { checkSource } from '../domain/source.ts'
 import { checkStart, lacksInput } from '../domain/start.ts'
 import { decodeValue, type ValueSources } from '../events/decode.ts'
-import { AntelogError } from '../events/errors.ts'
 import { type Hash, NO_HASH } from '../events/hash.ts'
 import { dataTextOf, parseLine, typeOfLine } from '../events/line.ts'
-import { formatEventName, studyIdOf } from '../events/names.ts'
+import { studyIdOf } from '../events/names.ts'
 import type { DataOf, RunEventType, RunFact } from '../events/types.ts'
 import type { Batch, Piece } from '../ledger/batch.ts'
 import type { Chunk } from '../ledger/chunks.ts'
+import { textOfPiece } from '../ledger/chunks.ts'
+import { breachAt } from '../ledger/damage.ts'
 import { finishedRunOf, type Study, studyOf } from '../projections/study.ts'
 
 /** Receipts, and how many of them have a seal between them and their commit. */
@@ -60,8 +61,7 @@ export class RuleChecker {
   visit(batch: Batch, chunk: Chunk): void {
     for (const piece of batch.pieces) {
       if (piece.stream.startsWith('run/')) this.visitRun(piece, batch, chunk)
-      else if (piece.stream.startsWith('study/'))
-        this.visitStudy(piece, chunk.bytes.toString('utf8', piece.start, piece.end - 1))
+      else if (piece.stream.startsWith('study/')) this.visitStudy(piece, textOfPiece(chunk, piece))
     }
   }
 
@@ -169,9 +169,7 @@ export class RuleChecker {
 
 function startRun({ state, planned }: OpenRun, started: DataOf<'run.started'>): Ruling {
   if (!planned)
-    return started.inputs?.length
-      ? broken('heldOut', 'only a frozen plan can give a run inputs')
-      : E.right(undefined)
+    return started.inputs?.length ? broken('heldOut', 'only a frozen plan can give a run inputs') : HOLDS
   state.lacksInput = lacksInput(planned.run, started)
   return checkStart(planned.run, started, (stream) => planned.owner.finished.get(stream))
 }
@@ -190,12 +188,5 @@ function checkEnd({ study, finished }: CheckedStudy, given: DataOf<'study.conclu
 }
 
 function enforce(ruling: Ruling, piece: Piece, index: number): void {
-  if (E.isRight(ruling)) return
-  const { rule, cause } = ruling.left
-  const [position, event] = [piece.position + index, formatEventName(piece.stream, piece.rev + index)]
-  throw new AntelogError('rule-broken', `position ${position}: ${event} breaks rule ${rule}: ${cause}`, {
-    position,
-    event,
-    rule,
-  })
+  if (E.isLeft(ruling)) throw breachAt(piece, index, ruling.left.rule, ruling.left.cause)
 }

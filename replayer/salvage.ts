@@ -1,10 +1,10 @@
 // How much of a damaged ledger makes an intact one.
 import type { Hash } from '../events/hash.ts'
 import { parseLine } from '../events/line.ts'
-import { withdrawnIn } from '../ledger/copier.ts'
 import { formatCheckpoint } from '../ledger/note.ts'
 import { scanChunk } from '../ledger/scan.ts'
 import { START, type Store } from '../ledger/store.ts'
+import { withdrawnIn } from '../ledger/withdrawal.ts'
 import { type VerifyOptions, verifyStore } from './verify.ts'
 
 export interface Salvage {

@@ -1,8 +1,7 @@
 import { LedgerReader } from '../ledger/reader.ts'
-import { openExistingStore } from '../ledger/stores/open.ts'
+import { type LedgerOption, openExistingStore } from '../ledger/stores/open.ts'
 import { readStudy } from '../projections/study.ts'
 import type { RefereeServer, ServeOptions } from '../recorder/referee/server.ts'
-import type { LedgerOption } from './checks.ts'
 import { checkTrusted } from './trust.ts'
 
 export interface RefereeOptions extends LedgerOption, ServeOptions {

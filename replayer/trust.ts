@@ -1,5 +1,6 @@
 import { AntelogError } from '../events/errors.ts'
 import { typeOfLine } from '../events/line.ts'
+import { studyStream } from '../events/names.ts'
 import type { DataOf } from '../events/types.ts'
 import { findKey, isSignedBy } from '../ledger/keys.ts'
 import { checkpointText } from '../ledger/note.ts'
@@ -9,7 +10,11 @@ import { isBuiltIn } from '../recorder/built-ins.ts'
 
 /** Throws unless the study's code may run. `reader` must have checked the log itself, with no cache. */
 export function checkTrusted(reader: LedgerReader, study: Study, allowCode = false): void {
-  if (allowCode || isSealedByThisUser(reader, `study/${study.id}`) || isBuiltIn(study.plan, study.code.hash))
+  if (
+    allowCode ||
+    isSealedByThisUser(reader, studyStream(study.id)) ||
+    isBuiltIn(study.plan, study.code.hash)
+  )
     return
   const message = [
     `${study.id} was frozen under another's key, and its code would run with all your rights.`,

@@ -4,22 +4,19 @@ import type { Verdict } from '../events/types.ts'
 import type { Batch } from '../ledger/batch.ts'
 import { type Chain, emptyChain } from '../ledger/chain.ts'
 import type { Chunk } from '../ledger/chunks.ts'
+import { textOfPiece } from '../ledger/chunks.ts'
 import { LedgerReader, type StoredEvent } from '../ledger/reader.ts'
-import { START, type Store } from '../ledger/store.ts'
+import type { Store } from '../ledger/store.ts'
+import type { WorkOptions } from '../ledger/threads.ts'
 import { Walk } from '../ledger/walk.ts'
 import { walkAhead } from '../ledger/walk-ahead.ts'
-import { defaultWorkers } from '../recorder/pool.ts'
-import type { Progress } from '../recorder/record-study.ts'
 import type { Outside, TrustOptions } from './anchors.ts'
 import { BlobChecker } from './blob-checker.ts'
 import { checkOutside, parseTrust } from './outside.ts'
 import { RefereeChecker, type Refereeing } from './refereeing.ts'
 import { type Answers, type CheckedStudy, RuleChecker } from './rules.ts'
 
-export interface VerifyOptions extends TrustOptions {
-  readonly workers?: number
-  readonly onProgress?: (progress: Progress) => void
-}
+export interface VerifyOptions extends TrustOptions, WorkOptions {}
 
 export interface VerifiedStudy {
   readonly id: string
@@ -63,8 +60,6 @@ export interface Verified {
   readonly studies: ReadonlyMap<string, CheckedStudy>
 }
 
-/** Below this, starting threads costs more than they save. */
-const PARALLEL_FROM_BYTES = 8 * 1024 * 1024
 const PATIENCE_MS = 500
 
 /** Checks every line, link, seal, blob and rule. It trusts no cache and runs no recorded code. */
@@ -88,16 +83,20 @@ export async function verifyStore(
       rules.visit(batch, chunk)
       referees.visit(batch, chunk)
       onPassed?.(reader.chain, batch, chunk)
-      for (const { type, position, start, end } of batch.pieces) {
-        if (type !== 'timestamp') continue
-        const line = chunk.bytes.toString('utf8', start, end - 1)
-        timestamps.push(reader.parse({ position, line }) as StoredEvent<'timestamp'>)
+      for (const piece of batch.pieces) {
+        if (piece.type === 'timestamp')
+          timestamps.push(
+            reader.parse({
+              position: piece.position,
+              line: textOfPiece(chunk, piece),
+            }) as StoredEvent<'timestamp'>,
+          )
       }
       whole.events = reader.chain.cursor.position
       whole.seals++
     }
     const walk = new Walk(store, reader.chain, { deep: true, patienceMs: PATIENCE_MS, visit })
-    await walkIfLong(store, walk, options)
+    await walkAhead(walk, options)
     tail = walk.finish()
     if (tail) blobs.checkSealedBefore(reader.chain.cursor)
   } catch (error) {
@@ -135,20 +134,6 @@ export async function verifyStore(
     answers: addAnswers([rules.exploratory.answers, ...studies.map(({ answers }) => answers)]),
   }
   return { verification, reader, studies: rules.studies }
-}
-
-async function walkIfLong(
-  store: Store,
-  walk: Walk,
-  { workers = defaultWorkers(), onProgress }: VerifyOptions,
-): Promise<void> {
-  const { end } = walk
-  if (workers < 2 || end.offset < PARALLEL_FROM_BYTES) return
-  const onChunk = (chunk: Chunk): void => {
-    const done = Math.max((chunk.offset + chunk.bytes.length) / end.offset, chunk.position / end.position)
-    onProgress?.({ task: 'verifying', done: Math.min(100, Math.floor(100 * done)), total: 100 })
-  }
-  await walkAhead(store, walk, START, { threads: workers, deep: true, onChunk })
 }
 
 function summarize({ study, finished, answers }: CheckedStudy, referees: RefereeChecker): VerifiedStudy {

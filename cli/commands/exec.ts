@@ -1,11 +1,10 @@
 import { constants } from 'node:os'
 import type { Command } from 'commander'
 import { type ExecOptions, recordCommand } from '../../recorder/exec/record-command.ts'
-import { onCall } from '../options.ts'
+import { onCall, repeatable } from '../options.ts'
 import { printError } from '../output.ts'
 
 export function define(command: Command): void {
-  const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value]
   command
     .summary('record a command, and the runs that it starts')
     .description(
@@ -17,10 +16,14 @@ export function define(command: Command): void {
     .option(
       '--input <path>',
       'a file or folder that it reads, beside those in its arguments (repeatable)',
-      collect,
+      repeatable,
     )
-    .option('--output <path>', 'a file or folder that it writes, and a replay compares (repeatable)', collect)
-    .option('--env <name>', 'a variable to record (repeatable)', collect)
+    .option(
+      '--output <path>',
+      'a file or folder that it writes, and a replay compares (repeatable)',
+      repeatable,
+    )
+    .option('--env <name>', 'a variable to record (repeatable)', repeatable)
     .addHelpText(
       'after',
       '\nExample:\n  antelog exec --output model.npz -- python train.py\n  antelog replay train.py',

@@ -2,13 +2,14 @@ import { type Command, InvalidArgumentError } from 'commander'
 import { studyStream } from '../../events/names.ts'
 import { LedgerReader } from '../../ledger/reader.ts'
 import { openStore } from '../../ledger/stores/open.ts'
+import { withWriter } from '../../ledger/writer.ts'
 import { CachedReader } from '../../projections/cache/reader.ts'
 import { type Results, readCachedResults } from '../../projections/results.ts'
 import { readStudy, studyIds } from '../../projections/study.ts'
 import { builtInNames } from '../../recorder/built-ins.ts'
 import { isStudySource } from '../../recorder/prepare.ts'
 import { type RecordOptions, recordStudy } from '../../recorder/record-study.ts'
-import { runStudy, withWriter } from '../../recorder/studies.ts'
+import { runStudy } from '../../recorder/studies.ts'
 import { checkTrusted } from '../../replayer/trust.ts'
 import {
   type CommonOptions,
@@ -58,7 +59,7 @@ async function record(study: string, options: Flags): Promise<Results> {
     const concluded = resultsIfConcluded(study, options)
     if (concluded) return concluded
     if (isFrozen(study, options))
-      return withWriter(options.ledger, (writer) => recordStudy(writer, study, options))
+      return withWriter(openStore(options.ledger), (writer) => recordStudy(writer, study, options))
   }
   return runStudy(study, { ...options, ...planOptionsOf(options) })
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import { textOf } from '../../events/bytes.ts'
 import { AntelogError } from '../../events/errors.ts'
 import { hashLine } from '../../events/hash.ts'
 import { dataTextOf } from '../../events/line.ts'
@@ -43,7 +44,7 @@ function showStudy(reader: CachedReader, id: string, options: Flags): void {
   if (!options.plan && !options.code) return printResult(options, readCachedResults(reader, id), viewResults)
   const study = readStudy(reader, id)
   if (options.plan) return printJson(study.plan)
-  const code = Buffer.from(study.code.bytes()).toString()
+  const code = textOf(study.code.bytes())
   if (options.json) printJson({ hash: study.code.hash, sources: study.sources, code })
   else process.stdout.write(process.stdout.isTTY ? printable(code) : code)
 }

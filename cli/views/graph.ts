@@ -1,4 +1,5 @@
 // A lineage for Graphviz and Mermaid. Nodes are numbered, so that recorded text stands only inside escaped labels.
+import { shorten } from '../../events/text.ts'
 import type { Candidate } from '../../projections/lineage/family.ts'
 import type { Lineage } from '../../projections/lineage/queries.ts'
 import { oneLine } from '../output.ts'
@@ -52,6 +53,6 @@ function* viewGraph({ candidates, rollbacks, incumbents }: Lineage, syntax: Synt
 }
 
 function labelOf({ id, status, decisions }: Candidate): string[] {
-  const reason = decisions.at(-1)?.reason?.slice(0, LONGEST_REASON).toWellFormed()
-  return [id, status, ...(reason ? [reason] : [])].map(oneLine)
+  const reason = decisions.at(-1)?.reason
+  return [id, status, ...(reason ? [shorten(reason, LONGEST_REASON)] : [])].map(oneLine)
 }

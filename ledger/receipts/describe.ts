@@ -1,4 +1,5 @@
 import { canonicalize } from '../../events/canonical.ts'
+import { shorten } from '../../events/text.ts'
 import { type EvidenceReport, type Judged, notShown, reportOf, shown } from '../statements.ts'
 import type { CheckedReceipt, ProvedAnswer, ProvedEvent } from './check.ts'
 
@@ -74,6 +75,5 @@ function refereeOf({ referee }: ProvedAnswer, trusted: string | undefined): Judg
 }
 
 function brief(value: unknown): string {
-  const text = canonicalize(value ?? null)
-  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE - 1).toWellFormed()}…` : text
+  return shorten(canonicalize(value ?? null), LONGEST_VALUE)
 }

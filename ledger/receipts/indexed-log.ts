@@ -1,5 +1,5 @@
 import { type Hash, hashLine } from '../../events/hash.ts'
-import { typeOfLine } from '../../events/line.ts'
+import { findMarker, markerOf, typeOfLine } from '../../events/line.ts'
 import type { Span } from '../chain.ts'
 import { readLines, type StoredLine } from '../lines.ts'
 import { hashChildren } from '../merkle.ts'
@@ -75,7 +75,7 @@ export class IndexedLog {
   find(stream: string, rev: number): StoredLine {
     const head = this.reader.head(stream)
     const span = head.spans.findLast(([first]) => first <= rev)!
-    const marker = `,"stream":${JSON.stringify(stream)},"type":"`
+    const marker = markerOf(stream)
     let low = span[1] + rev - span[0]
     let high = Math.min(head.position, span[1] + Math.floor((span[3] - span[2]) / SHORTEST_LINE_BYTES))
     // A run's events mostly lie together, with a few seals among them, so the first looks are at the low end.
@@ -103,9 +103,8 @@ export class IndexedLog {
       const block = blockOf(position)
       if (!this.blocks.has(block) && this.file.boundary(block).offset >= endOffset) break
       const { line } = this.line(position)
-      const typeStart = line.lastIndexOf('"', line.length - 3) + 1
-      if (!line.endsWith(marker, typeStart)) continue
-      const revEnd = typeStart - marker.length
+      const revEnd = findMarker(line, marker)
+      if (revEnd < 0) continue
       return { position, rev: Number(line.slice(line.lastIndexOf(':', revEnd) + 1, revEnd)) }
     }
     return undefined

@@ -1,7 +1,8 @@
 // Every write, sync and rename that a ledger's durability rests on is in this file.
-import { randomUUID } from 'node:crypto'
+
 import fs from 'node:fs'
 import { dirname, resolve } from 'node:path'
+import { asideOf } from '../aside.ts'
 import { closeQuietly, errorCodeOf } from './file-calls.ts'
 
 /** The calls that change the disk. Fault tests replace them. */
@@ -143,7 +144,7 @@ export class Durable {
   }
 
   private aside(path: string, moveIntoPlace: (aside: string) => void): void {
-    const aside = `${path}.${randomUUID()}.tmp`
+    const aside = asideOf(path)
     try {
       moveIntoPlace(aside)
     } finally {

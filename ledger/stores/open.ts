@@ -9,6 +9,11 @@ import { FileStore, isLedgerFolder } from './files.ts'
 import { isMeantForServer } from './server/address.ts'
 import { ServerStore } from './server/store.ts'
 
+export interface LedgerOption {
+  /** A path or a URL. By default `ANTELOG_LEDGER`, or the nearest `.antelog`. */
+  readonly ledger?: string | URL
+}
+
 const FOLDER = '.antelog'
 
 /** The store at a path or a URL: by default `ANTELOG_LEDGER`, or the nearest `.antelog` upwards. It may not exist yet. */

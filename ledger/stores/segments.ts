@@ -1,6 +1,6 @@
 import { fstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { AntelogError } from '../../events/errors.ts'
+import { damageAt } from '../damage.ts'
 import type { Cursor } from '../store.ts'
 import { closeQuietly, isPresent } from './file-calls.ts'
 
@@ -30,10 +30,7 @@ export function segmentAt<Found extends Pick<Segment, 'name' | 'offset'>>(
   const segment = segments.findLast(({ offset }) => offset <= from.offset)
   if (segment?.offset !== from.offset || segment.name === segmentName(from.position)) return segment
   const cause = `the segment log/${segmentName(from.position)} is missing, and log/${segment.name} stands in its place`
-  throw new AntelogError('damaged', `position ${from.position}: ${cause}`, {
-    position: from.position,
-    rule: 1,
-  })
+  throw damageAt(from.position, cause)
 }
 
 /** Reads the files of `log/` as one sequence of bytes. */

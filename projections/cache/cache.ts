@@ -1,4 +1,5 @@
 // What `cache/projections/` holds. All of it can be rebuilt, so whatever cannot be read or written is passed over.
+
 import { mkdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { deserialize, serialize } from 'node:v8'
@@ -6,9 +7,10 @@ import { crc32 } from 'node:zlib'
 import { produce } from 'immer'
 import { LowSync } from 'lowdb'
 import { sha256 } from '../../events/hash.ts'
+import { replaceFile } from '../../ledger/aside.ts'
 import type { Chain } from '../../ledger/chain.ts'
 import type { Store } from '../../ledger/store.ts'
-import { replaceFile, SnapshotFile } from './snapshot-file.ts'
+import { SnapshotFile } from './snapshot-file.ts'
 
 /** A state, with how far it has got: a count of events, which only ever grows. */
 export interface Saved<State> {

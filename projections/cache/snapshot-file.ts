@@ -1,7 +1,7 @@
-import { randomUUID } from 'node:crypto'
-import { readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import type { SyncAdapter } from 'lowdb'
 import { sha256 } from '../../events/hash.ts'
+import { replaceFile } from '../../ledger/aside.ts'
 
 const BODY_START = '{"checksum":"","snapshot":'.length + 64
 
@@ -19,11 +19,4 @@ export class SnapshotFile<Data> implements SyncAdapter<Data> {
     const body = JSON.stringify(data)
     replaceFile(this.path, `{"checksum":"${sha256(body)}","snapshot":${body}}`)
   }
-}
-
-/** lowdb's own adapter writes aside under a fixed name, which a second process shares and a copied ledger may link elsewhere. */
-export function replaceFile(path: string, content: string | Uint8Array): void {
-  const aside = `${path}.${randomUUID()}.tmp`
-  writeFileSync(aside, content)
-  renameSync(aside, path)
 }

@@ -1,11 +1,12 @@
 // A sheet as the pieces of a file, in bounded memory.
+
 import { createWriteStream } from 'node:fs'
-import { rename, rm } from 'node:fs/promises'
 import { extname } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { stringify } from 'csv-stringify/sync'
 import { ByteWriter, ParquetWriter } from 'hyparquet-writer'
-import { AntelogError, pathFaultOf } from '../../events/errors.ts'
+import { AntelogError } from '../../events/errors.ts'
+import { writeOutput } from '../../ledger/aside.ts'
 import type { Cell, Column, Sheet } from './sheets.ts'
 
 export const FORMATS = { csv: csvPieces, jsonl: jsonPieces, parquet: parquetPieces }
@@ -30,19 +31,10 @@ export async function writeSheet(sheet: Sheet, path: string, format = formatOf(p
       yield row
     }
   }
-  const aside = `${path}.${process.pid}.tmp`
-  try {
-    await pipeline(FORMATS[format]({ ...sheet, rows: counted() }), createWriteStream(aside))
-    await rename(aside, path)
-    return count
-  } catch (error) {
-    await rm(aside, { force: true }).catch(() => {})
-    if (error instanceof AntelogError) throw error
-    throw new AntelogError(
-      'bad-input',
-      `${path} cannot be written: ${pathFaultOf(error).replaceAll(aside, path)}`,
-    )
-  }
+  await writeOutput(path, (aside) =>
+    pipeline(FORMATS[format]({ ...sheet, rows: counted() }), createWriteStream(aside)),
+  )
+  return count
 }
 
 function* csvPieces({ columns, rows }: Sheet): Generator<string> {

@@ -1,3 +1,4 @@
+import { textOf } from '../../events/bytes.ts'
 import type { Cost } from '../../events/fields.ts'
 import type { Hash } from '../../events/hash.ts'
 import { type EventName, parseEventName } from '../../events/names.ts'
@@ -28,7 +29,7 @@ export type Entry = {
 )
 
 export function parseEntries(bytes: Uint8Array): Entry[] {
-  return JSON.parse(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString())
+  return JSON.parse(textOf(bytes))
 }
 
 /** Infinity for whatever is not the name of one of the run's own events. */

@@ -1,5 +1,6 @@
 import { outcomeOf } from '../../domain/conclusion.ts'
 import type { PlannedRun } from '../../domain/schedule.ts'
+import { textOf } from '../../events/bytes.ts'
 import { AntelogError } from '../../events/errors.ts'
 import { type Hash, hashLine, sha256 } from '../../events/hash.ts'
 import type { DataOf } from '../../events/types.ts'
@@ -39,7 +40,7 @@ export class Referee {
   ) {
     this.origin = reader.chain.origin
     this.commitment = commitmentOf(records.secret.salt, records.secret.seeds)
-    this.code = new FrozenCode(Buffer.from(study.code.bytes()).toString())
+    this.code = new FrozenCode(textOf(study.code.bytes()))
     this.planned = new Map(study.runs.map((run) => [run.stream, run]))
     this.supplies = new Supplies(() => reader.store, { spans: new Map(), outputs: [] }, rethrow)
   }

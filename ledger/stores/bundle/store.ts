@@ -1,10 +1,9 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs'
-import { join } from 'node:path'
-import envPaths from 'env-paths'
 import { AntelogError } from '../../../events/errors.ts'
-import { type Hash, sha256 } from '../../../events/hash.ts'
+import type { Hash } from '../../../events/hash.ts'
 import { LIMITS } from '../../../events/limits.ts'
 import type { Cursor, Store } from '../../store.ts'
+import { userCacheOf } from '../../user-folders.ts'
 import { blobPath } from '../files.ts'
 import { SEGMENT_NAME, segmentAt, segmentName } from '../segments.ts'
 import { refuseBundle, Zip, type ZipEntry } from './zip.ts'
@@ -40,7 +39,7 @@ export class BundleStore implements Store {
 
   constructor(readonly location: string) {
     this.name = location
-    this.cacheFolder = join(envPaths('antelog', { suffix: '' }).cache, 'ledgers', sha256(location))
+    this.cacheFolder = userCacheOf(location)
     this.zip = new Zip(location)
     const names = [...this.zip.entries.keys()].sort()
     const first = `log/${segmentName(0)}`

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url'
 import { inflateRawSync } from 'node:zlib'
 import { AntelogError, messageOf } from '../../../events/errors.ts'
 import { formatBytes, LIMITS } from '../../../events/limits.ts'
-import { ZIP_LISTER } from '../../entries.ts'
+import { builtFile } from '../../built.ts'
 import { errorCodeOf } from '../file-calls.ts'
 
 export interface ZipEntry {
@@ -30,7 +30,7 @@ export class Zip {
 
   constructor(private readonly path: string) {
     const listing: Listing = JSON.parse(
-      execFileSync(process.execPath, [fileURLToPath(ZIP_LISTER), path], {
+      execFileSync(process.execPath, [fileURLToPath(builtFile('zip-lister.js')), path], {
         encoding: 'utf8',
         maxBuffer: Infinity,
       }),

@@ -10,6 +10,7 @@ import {
   StreamNotFoundError,
   WrongExpectedVersionError,
 } from '@kurrent/kurrentdb-client'
+import { bufferOf } from '../../../events/bytes.ts'
 import { messageOf } from '../../../events/errors.ts'
 import { type Address, knownOptions, wrongUrl } from '../server/address.ts'
 
@@ -94,10 +95,7 @@ export class Streams {
     try {
       for await (const { event } of this.client.readStream(stream, { ...options, ...this.reading })) {
         const { revision, created, data, metadata } = event!
-        const bytes =
-          data instanceof Uint8Array
-            ? Buffer.from(data.buffer, data.byteOffset, data.length)
-            : Buffer.from(JSON.stringify(data))
+        const bytes = data instanceof Uint8Array ? bufferOf(data) : Buffer.from(JSON.stringify(data))
         events.push({
           revision: Number(revision),
           createdMs: created.getTime(),

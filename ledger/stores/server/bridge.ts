@@ -1,4 +1,5 @@
 // Stores are synchronous and the servers' clients are not, so the clients run on a thread of their own.
+
 import { once } from 'node:events'
 import {
   MessageChannel,
@@ -7,7 +8,8 @@ import {
   SHARE_ENV,
   Worker,
 } from 'node:worker_threads'
-import { DRIVER_WORKER } from '../../entries.ts'
+import { bufferOf } from '../../../events/bytes.ts'
+import { builtFile } from '../../built.ts'
 import type { Address } from './address.ts'
 import type { Driver, Failure } from './driver.ts'
 
@@ -86,7 +88,7 @@ export class Connection {
 
 /** Buffers cross between threads as plain byte arrays. */
 export function asBuffer(value: unknown): unknown {
-  return value instanceof Uint8Array ? Buffer.from(value.buffer, value.byteOffset, value.length) : value
+  return value instanceof Uint8Array ? bufferOf(value) : value
 }
 
 /** All the stores of a thread share one, which never keeps the process alive, even with a client that hangs. */
@@ -94,7 +96,7 @@ function startBridge(): BridgeSetup {
   const { port1, port2 } = new MessageChannel()
   const signal = new Int32Array(new SharedArrayBuffer(4))
   const workerData: BridgeSetup = { port: port2, signal }
-  new Worker(DRIVER_WORKER, {
+  new Worker(builtFile('driver-worker.js'), {
     workerData,
     transferList: [port2],
     execArgv: [],

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto'
-import { join } from 'node:path'
-import envPaths from 'env-paths'
+import { bufferOf } from '../../../events/bytes.ts'
 import { AntelogError } from '../../../events/errors.ts'
-import { type Hash, sha256 } from '../../../events/hash.ts'
+import type { Hash } from '../../../events/hash.ts'
+import { damageAt } from '../../damage.ts'
 import { parseCheckpoint } from '../../note.ts'
 import type { Cursor, Store } from '../../store.ts'
+import { userCacheOf } from '../../user-folders.ts'
 import { parseAddress } from './address.ts'
 import { type Note, TURN_WAIT_MS } from './driver.ts'
 import { Session } from './session.ts'
@@ -27,7 +28,7 @@ export class ServerStore implements Store {
   constructor(readonly location: string) {
     const address = parseAddress(location)
     this.name = address.name
-    this.cacheFolder = join(envPaths('antelog', { suffix: '' }).cache, 'ledgers', sha256(this.name))
+    this.cacheFolder = userCacheOf(this.name)
     this.batchBytes = BATCH_BYTES[address.kind]
     this.session = new Session(address)
   }
@@ -90,8 +91,7 @@ export class ServerStore implements Store {
   }
 
   cut({ position }: Cursor): void {
-    const cause = 'the last batch is broken, though the server writes a batch whole or not at all'
-    throw new AntelogError('damaged', `position ${position}: ${cause}`, { position, rule: 1 })
+    throw damageAt(position, 'the last batch is broken, though the server writes a batch whole or not at all')
   }
 
   writeCheckpoint(note: string): void {
@@ -99,7 +99,7 @@ export class ServerStore implements Store {
   }
 
   writeBlob(hash: Hash, bytes: Uint8Array): void {
-    this.session.call('writeBlob', [hash, Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)])
+    this.session.call('writeBlob', [hash, bufferOf(bytes)])
   }
 
   removeBlob(hash: Hash): void {
