@@ -49,8 +49,14 @@ function fail(error: unknown): void {
       : ''
   printError(`antelog: ${message}${advice}`)
   if (process.env.ANTELOG_DEBUG && !(error instanceof AntelogError)) console.error(error)
-  if (process.argv.includes('--json')) printJson({ error: { ...report, message } })
+  if (ownArguments().includes('--json')) printJson({ error: { ...report, message } })
   process.exitCode = EXIT_STATUS[report.code]
+}
+
+/** What follows `--` belongs to another program. */
+function ownArguments(): string[] {
+  const dashes = process.argv.indexOf('--')
+  return process.argv.slice(2, dashes < 0 ? undefined : dashes)
 }
 
 // A reader such as `head` may close the pipe before all is written.

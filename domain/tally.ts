@@ -38,6 +38,14 @@ export function tallyMetrics(tally: Tally, values: Readonly<Record<string, unkno
   }
 }
 
+/** In the order of their first recording, episodes included. */
+export function metricNamesOf(runs: readonly RunTally[]): Set<string> {
+  const names = new Set<string>()
+  for (const run of runs)
+    for (const tally of [run, ...run.episodes]) for (const name of tally.metrics.keys()) names.add(name)
+  return names
+}
+
 /** A run as expressions see it. */
 export function rowOf(run: RunTally): Row {
   const cutShort =

@@ -3,7 +3,7 @@ import { CanonicalScanner } from './canonical.ts'
 import { unknownFormat } from './check-type.ts'
 import { untag, type ValueSources } from './decode.ts'
 import { AntelogError, messageOf } from './errors.ts'
-import { AnyValue, Values } from './fields.ts'
+import { AnyValue, NO_SUCH_FIELD, Values } from './fields.ts'
 import { type EventType, FORMAT, lookUpType } from './types.ts'
 import { validate } from './validate.ts'
 
@@ -53,6 +53,9 @@ export class DataChecker {
     const checked = validate(lookUpType(type)!.codec, data)
     if (checked._tag === 'Right') return data
     const { field, cause } = checked.left
+    // A later version may give plans more fields, whose meaning a check must not pass over.
+    if (type === 'study.frozen' && cause.startsWith(NO_SUCH_FIELD))
+      throw unknownFormat(`it has the field ${field}`)
     throw new AntelogError('damaged', `${type} has a wrong ${field || 'data'}: ${cause}`, { field })
   }
 

@@ -59,6 +59,8 @@ export function fields<Required extends t.Props, Optional extends t.Props = Reco
   }) as never
 }
 
+export const NO_SUCH_FIELD = 'there is no such field.'
+
 /** The same, but an unknown field is an error. `t.strict` would drop it silently. */
 export function onlyFields<Required extends t.Props, Optional extends t.Props = Record<never, never>>(
   required: Required,
@@ -71,7 +73,7 @@ export function onlyFields<Required extends t.Props, Optional extends t.Props = 
   const validate: typeof open.validate = (value, at) => {
     const stray = strayOf(value)
     if (stray === undefined) return open.validate(value, at)
-    const cause = `there is no such field.${suggest(stray, known) || ` There are ${known.join(', ')}`}`
+    const cause = `${NO_SUCH_FIELD}${suggest(stray, known) || ` There are ${known.join(', ')}`}`
     return t.failure(stray, t.appendContext(at, stray, t.unknown), cause)
   }
   const is = (value: unknown): value is Fields<Required, Optional> =>

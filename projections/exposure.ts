@@ -1,13 +1,31 @@
 import { type Exposure, exposureOf, type SeedUse } from '../domain/exposure.ts'
 import { isHeldOut, seedsOf } from '../domain/schedule.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
-import { readSecretSeeds, type Study } from './study.ts'
+import { readSecretSeeds, readStudy, type Study, studyIds } from './study.ts'
 
 /** The seed that a world really had for a listed one. Nothing while a referee keeps it secret. */
 export function worldSeedOf(reader: LedgerReader, study: Study): (listed: string) => string | undefined {
   if (study.plan.referee === undefined) return (listed) => listed
   const revealed = readSecretSeeds(reader, study)
   return (listed) => revealed?.[listed]
+}
+
+/** Tells whether a study was the first of its ledger to meet its held-out seeds. */
+export function readExposures(reader: LedgerReader): (study: Study) => Exposure {
+  const uses = studyIds(reader).map((id) => seedUseOf(reader, readStudy(reader, id)))
+  return (study) => {
+    const { id, plan } = study
+    const real = worldSeedOf(reader, study)
+    const heldOut = new Set(
+      plan.phases.filter((phase) => isHeldOut(plan, phase)).flatMap((phase) => seedsOf(plan, phase)),
+    )
+    const own = uses.find((use) => use.study === id)!
+    return exposureOf(
+      own,
+      [...heldOut].flatMap((listed) => real(listed) ?? []),
+      uses,
+    )
+  }
 }
 
 function seedUseOf(reader: LedgerReader, study: Study): SeedUse {
@@ -21,18 +39,4 @@ function seedUseOf(reader: LedgerReader, study: Study): SeedUse {
       firstUsed.set(seed, Math.min(started, firstUsed.get(seed) ?? started))
   }
   return { study: id, world: plan.world, firstUsed }
-}
-
-/** Whether `study` was the first of `studies` to meet its held-out seeds. */
-export function readExposure(reader: LedgerReader, study: Study, studies: readonly Study[]): Exposure {
-  const { plan } = study
-  const real = worldSeedOf(reader, study)
-  const heldOut = new Set(
-    plan.phases.filter((phase) => isHeldOut(plan, phase)).flatMap((phase) => seedsOf(plan, phase)),
-  )
-  return exposureOf(
-    seedUseOf(reader, study),
-    [...heldOut].flatMap((listed) => real(listed) ?? []),
-    studies.map((other) => seedUseOf(reader, other)),
-  )
 }

@@ -2,9 +2,9 @@ import type { Exposure } from '../domain/exposure.ts'
 import type { Hash } from '../events/hash.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 import type { CachedReader } from './cache/reader.ts'
-import { readExposure } from './exposure.ts'
-import type { Version } from './results.ts'
+import { readExposures } from './exposure.ts'
 import { isFinished, readStudy, type Study, studyIds } from './study.ts'
+import { readVersion, type Version } from './versions.ts'
 
 export interface RunListing {
   readonly stream: string
@@ -34,6 +34,7 @@ export function listLedger(reader: CachedReader): Listing {
 function listAfresh(reader: LedgerReader): Listing {
   const { origin, cursor, streams } = reader.chain
   const studies = studyIds(reader).map((id) => readStudy(reader, id))
+  const exposureOf = readExposures(reader)
   const exploratory = [...streams].filter(
     ([stream, { study }]) => stream.startsWith('run/') && study === undefined,
   )
@@ -41,13 +42,11 @@ function listAfresh(reader: LedgerReader): Listing {
     origin,
     events: cursor.position,
     studies: studies.map((study) => ({
-      id: study.id,
-      quick: study.plan.quick,
+      ...readVersion(reader, study.id),
       planned: study.runs.length,
       finished: study.runs.filter(({ stream }) => isFinished(reader, stream)).length,
       outcome: study.conclusion?.outcome,
-      verdicts: study.conclusion?.verdicts,
-      exposure: readExposure(reader, study, studies).label,
+      exposure: exposureOf(study).label,
     })),
     runs: exploratory.map(([stream]) => listRun(reader, stream)),
   }

@@ -2,23 +2,20 @@ import { type Finding, judgeClaims } from '../domain/claim.ts'
 import { type FinishedRun, outcomeOf } from '../domain/conclusion.ts'
 import type { Exposure } from '../domain/exposure.ts'
 import { datasetOf } from '../domain/expression/evaluate.ts'
+import { gatesOf } from '../domain/gate.ts'
+import { metricNamesOf, type RunTally } from '../domain/tally.ts'
 import type { Hash } from '../events/hash.ts'
-import { type EventName, formatEventName, studyStream } from '../events/names.ts'
-import type { Status, Verdict } from '../events/types.ts'
+import { type EventName, formatEventName, studyStream, suggest } from '../events/names.ts'
+import type { Plan } from '../events/plan.ts'
+import type { Status } from '../events/types.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 import type { CachedReader } from './cache/reader.ts'
-import { readExposure } from './exposure.ts'
+import { readExposures } from './exposure.ts'
 import { readRunNotes, rowsOf } from './run-notes.ts'
-import { finishedRunOf, isFinished, readStudy, type Study, studyIds } from './study.ts'
+import { finishedRunOf, isFinished, readStudy, type Study } from './study.ts'
 import { computeTable, expressionsOf, type ResultTable, tablesOf } from './tables.ts'
 import { readRecords } from './tallies.ts'
-
-export interface Version {
-  readonly id: string
-  readonly quick: boolean
-  /** As recorded. Nothing where the version was never concluded. */
-  readonly verdicts: Readonly<Record<string, Verdict>> | undefined
-}
+import { readVersion, type Version, versionIds } from './versions.ts'
 
 /** What a study found. Every figure is computed from its runs' events, and none is read from its conclusion. */
 export interface Results {
@@ -27,6 +24,8 @@ export interface Results {
   readonly events: readonly EventName[]
   readonly title: string | undefined
   readonly quick: boolean
+  /** What sets it apart from the version before it. */
+  readonly changes: readonly string[]
   /** The recorded run that it starts from, if any. */
   readonly from: string | undefined
   readonly runs: Readonly<Record<'planned' | Status, number>>
@@ -65,7 +64,6 @@ export function readResults(reader: LedgerReader, study: Study, finished: readon
   const dataset = datasetOf(rowsOf(reader, tallies, expressionsOf(plan.tables)))
   const withStatus = (status: Status): string[] =>
     tallies.filter((tally) => tally.status === status).map(({ stream }) => stream)
-  const studies = studyIds(reader).map((other) => (other === id ? study : readStudy(reader, other)))
   const [completed, exhausted, failed] = [
     withStatus('completed'),
     withStatus('exhausted'),
@@ -76,6 +74,7 @@ export function readResults(reader: LedgerReader, study: Study, finished: readon
     events: (study.conclusion ? [0, 1] : [0]).map((rev) => formatEventName(studyStream(id), rev)),
     title: plan.title,
     quick: plan.quick,
+    changes: readVersion(reader, id).changes,
     from: plan.from?.stream,
     runs: {
       planned: study.runs.length,
@@ -87,16 +86,29 @@ export function readResults(reader: LedgerReader, study: Study, finished: readon
     verdicts: isWhole ? judgeClaims(plan, tallies) : [],
     tables: tablesOf(plan, tallies).map((table) => computeTable(table, dataset)),
     failures: readFailures(reader, failed),
-    exposure: readExposure(reader, study, studies),
-    otherVersions: studies
-      .filter((other) => other !== study && other.plan.name === plan.name)
-      .map((other) => ({ id: other.id, quick: other.plan.quick, verdicts: other.conclusion?.verdicts })),
-    limits: plan.command ? [...plan.limits, describeUnfrozen(reader, id, plan.command)] : plan.limits,
+    exposure: readExposures(reader)(study),
+    otherVersions: versionIds(reader, id)
+      .filter((other) => other !== id)
+      .map((other) => readVersion(reader, other)),
+    limits: [
+      ...plan.limits,
+      ...(plan.command ? [describeUnfrozen(reader, id, plan.command)] : []),
+      ...describeGateSlips(plan, tallies),
+    ],
   }
 }
 
+/** A gate with a mistyped metric rejects every candidate, and no run fails by it. */
+function describeGateSlips(plan: Plan, runs: readonly RunTally[]): string[] {
+  if (!runs.some(({ counts }) => counts.rejections > 0)) return []
+  const recorded = metricNamesOf(runs)
+  return [...gatesOf(plan).reads]
+    .filter((name) => !recorded.has(name))
+    .map((name) => `A gate reads ${name}, which no run recorded.${suggest(name, [...recorded])}`)
+}
+
 function describeUnfrozen(reader: LedgerReader, id: string, [program]: readonly string[]): string {
-  const loaded = readVersions(reader, id).filter((versions) => !versions.antelog)
+  const loaded = readHostVersions(reader, id).filter((versions) => !versions.antelog)
   const names = new Set(
     loaded.flatMap((versions) => Object.entries(versions).map((entry) => entry.join(' '))),
   )
@@ -105,7 +117,7 @@ function describeUnfrozen(reader: LedgerReader, id: string, [program]: readonly 
 }
 
 /** The versions of each process that recorded the study, and of each command's interpreter. */
-export function readVersions(reader: LedgerReader, id: string): Readonly<Record<string, string>>[] {
+export function readHostVersions(reader: LedgerReader, id: string): Readonly<Record<string, string>>[] {
   return [...reader.chain.streams.keys()]
     .filter((stream) => stream.startsWith('host/'))
     .flatMap((stream) => [...reader.events(stream, ['host'])])

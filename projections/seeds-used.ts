@@ -4,7 +4,7 @@ import { isHeldOut, phaseOf } from '../domain/schedule.ts'
 import { type EventName, formatEventName, studyStream } from '../events/names.ts'
 import { clockOf } from './as-of.ts'
 import type { CachedReader } from './cache/reader.ts'
-import { readExposure, worldSeedOf } from './exposure.ts'
+import { readExposures, worldSeedOf } from './exposure.ts'
 import { noSuch } from './no-such.ts'
 import { readStudy, type Study, studyIds } from './study.ts'
 
@@ -37,13 +37,13 @@ export interface SeedsUsed {
 export function readSeedsUsed(reader: CachedReader, name?: string): SeedsUsed {
   const all = reader.cache.remember('seeds used', reader.chain.cursor.position, (): SeedsUsed => {
     const studies = studyIds(reader).map((id) => readStudy(reader, id))
-    const timeAt = clockOf(reader)
+    const [timeAt, exposureOf] = [clockOf(reader), readExposures(reader)]
     return {
       studies: studies.map((study) => ({
         id: study.id,
         world: study.plan.world,
         event: formatEventName(studyStream(study.id), 0),
-        ...readExposure(reader, study, studies),
+        ...exposureOf(study),
       })),
       uses: studies
         .flatMap((study) => usesOf(reader, study))

@@ -4,6 +4,7 @@ import type { Value } from '../domain/expression/operators.ts'
 import { parseChecked, parseSelector } from '../domain/expression/parse.ts'
 import type { Group, Labels } from '../domain/expression/rows.ts'
 import type { RunTally } from '../domain/tally.ts'
+import { metricNamesOf } from '../domain/tally.ts'
 import type { Plan, Table } from '../events/plan.ts'
 import { append } from './collect.ts'
 
@@ -65,9 +66,7 @@ export function groupsOf({ phases, conditions }: Plan): string[] {
 /** The plan's tables, or else the means of the first few metrics and units. */
 export function tablesOf(plan: Plan, runs: readonly RunTally[]): readonly Table[] {
   if (plan.tables.length > 0) return plan.tables
-  const names = new Set<string>()
-  for (const run of runs)
-    for (const tally of [run, ...run.episodes]) for (const name of tally.metrics.keys()) names.add(name)
+  const names = metricNamesOf(runs)
   for (const run of runs) for (const [unit, count] of run.spent) if (count > 0) names.add(`spent.${unit}`)
   const columns = [...names].filter((name) => /^[^`]{1,200}$/.test(name)).slice(0, MOST_DEFAULT_COLUMNS)
   const by = groupsOf(plan)

@@ -20,6 +20,7 @@ test('a mistyped option is refused, nothing is recorded for it, and the run goes
     [() => run.rollback(id, { why: '' }), 'rollback has no option'],
     [() => run.act(1, () => 1, { costs: () => ({}) }), 'Did you mean "cost"?'],
     [() => run.probe(1, () => 1, { reserved: {} }), 'Did you mean "reserve"?'],
+    [() => run.finish({ err: 1 }), 'finish has no option'],
     [() => run.episode({}, () => 1, { budget: {} }), 'episode has no option'],
   ] as const)
     await expect(async () => call()).rejects.toThrow(message)
@@ -32,7 +33,16 @@ test('a mistyped option is refused, nothing is recorded for it, and the run goes
   ])
 })
 
-test("a mistyped option of a world fails the study's run", async () => {
-  const { results } = await recordTrial('run.world(() => ({}), { seedindex: 0 })')
-  expect(results.failures[0].error).toContain('Did you mean "seedIndex"?')
+test.each([
+  ['run.world(() => ({}), { seedindex: 0 })', 'Did you mean "seedIndex"?'],
+  ['await run.world(() => ({ step() {} })).act(1, { cost: () => ({}) })', 'world.act has no option "cost"'],
+  ['await run.world(() => ({ probe() {} })).probe(1, { reserved: {} })', 'Did you mean "reserve"?'],
+  [
+    'await run.world(({ annotate }) => ({ step: () => annotate({ costs: {} }) })).act(1)',
+    'Did you mean "cost"?',
+  ],
+  ['run.world(({ metric }) => metric({}, 3))', 'metric takes its options as { step }'],
+  ['run.random.chance(run.params.absent)', 'expected a probability, got undefined'],
+])("a slip in a study's call fails its run: %s", async (body, message) => {
+  expect((await recordTrial(body)).results.failures[0].error).toContain(message)
 })

@@ -15,7 +15,11 @@ const OPTIONS = {
   reject: DECISION,
   rollback: ['reason'],
   episode: ['cap'],
+  finish: ['error'],
   world: ['args', 'seedIndex', 'from'],
+  'world.act': INTENT,
+  'world.probe': INTENT,
+  annotate: ['cost', 'executed', 'privileged'],
 }
 
 /** Nothing checks a study's types before it runs, and a mistyped option would be left out of the record unseen. */

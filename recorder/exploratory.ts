@@ -1,5 +1,6 @@
 import { initialRun } from '../domain/run-state.ts'
 import type { Run } from './api.ts'
+import { checkOptions } from './check-options.ts'
 import { Exchange } from './exchange.ts'
 import { failureOf } from './failure.ts'
 import type { Journal } from './journal.ts'
@@ -36,6 +37,7 @@ export class ExploratoryRun extends BaseRun implements Run {
   }
 
   async finish(options: { readonly error?: unknown } = {}): Promise<void> {
+    checkOptions('finish', options)
     await this.#exchange.drained()
     const error = options.error === undefined ? undefined : failureOf(options.error)
     this.#log.record('run.finished', { status: error ? 'failed' : 'completed', error })

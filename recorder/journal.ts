@@ -5,7 +5,7 @@ import type { Attachments } from '../events/encode.ts'
 import { AntelogError } from '../events/errors.ts'
 import { type Hash, hashLine } from '../events/hash.ts'
 import { dataTextOf, typeOfLine } from '../events/line.ts'
-import type { EventType } from '../events/types.ts'
+import type { DataOf, EventType } from '../events/types.ts'
 import { Drafter } from '../ledger/draft.ts'
 import type { StoredLine } from '../ledger/lines.ts'
 import type { Outbox } from '../ledger/outbox.ts'
@@ -43,7 +43,6 @@ export interface Encoded {
 
 /** The bytes of a line beside its data and its stream's name, roughly. */
 const ENVELOPE_BYTES = 120
-const FREE_LOOK = '"reserve":{"probes":0}'
 
 /**
  * A run's events: those in the log, and then new ones. Recording, resuming and replaying differ only in
@@ -55,8 +54,6 @@ export class Journal {
   rev = 0
   /** The recorded line at `rev`, while there is one. */
   next: string | undefined
-  /** Commits, and probes other than free looks, that matched the record. */
-  actions = 0
   /** Events that matched only within a tolerance. */
   tolerated = 0
   /** Once set, it is thrown by every call, so that user code cannot catch it and go on. */
@@ -95,7 +92,6 @@ export class Journal {
     if (next === undefined || dataTextOf(next) !== data || typeOfLine(next) !== type)
       this.compareLoosely(type, data)
     if (type === 'commit') this.steps++
-    if (type === 'commit' || (type === 'probe' && !data.includes(FREE_LOOK))) this.actions++
     this.pass()
   }
 
@@ -113,6 +109,11 @@ export class Journal {
     if (this.next !== undefined && !this.halt) this.diverge(absenceOf(typeOfLine(this.next)))
   }
 
+  /** How the run ended, if that is the next recorded event. */
+  recordedEnd(): DataOf<'run.finished'> | undefined {
+    return this.next?.endsWith('"run.finished"}') ? JSON.parse(this.next).data : undefined
+  }
+
   /** Resolves once all events so far are durable, and never before the next turn of the event loop. */
   sealed(): Promise<void> {
     return this.options.outbox?.sealed() ?? nextTurn()
@@ -121,7 +122,7 @@ export class Journal {
   /** A replay can go no further than a run that was killed, or was stopped from outside. */
   private isCutShort(): boolean {
     if (this.next === undefined) return !this.options.isWhole && typeOfLine(this.last) !== 'run.finished'
-    return this.next.endsWith('"run.finished"}') && JSON.parse(this.next).data.stopped === true
+    return this.recordedEnd()?.stopped === true
   }
 
   private compareLoosely(type: EventType, data: string): void {

@@ -37,7 +37,7 @@ export interface Performed {
   readonly outputs: ReadonlyMap<string, number>
   readonly hash: Hash
   readonly events: number
-  /** Commits and paid probes that were compared with the record. */
+  /** Commits and paid probes. */
   readonly actions: number
   readonly tolerated: number
   readonly playedBack: number
@@ -56,43 +56,34 @@ export async function performRun(performance: Performance): Promise<Performed> {
   const exchange = new Exchange(log, blind)
   const started = log.peek('run.started')!
   log.adopt('run.started', started)
-
-  let error: string | undefined
-  let stopped: true | undefined
+  let failure: { readonly thrown: unknown } | undefined
   try {
     if (journal.halt) throw journal.halt
     if (lacksInput(run, started)) throw missingInput(run, started)
     await Promise.race([runStudy(performance, log, exchange), stalled])
   } catch (thrown) {
-    error = code.describe(thrown)
-    if (thrown instanceof Stopped) stopped = true
+    failure = { thrown }
   }
-  const status: Status = error !== undefined ? 'failed' : log.exhausted.run ? 'exhausted' : 'completed'
+  const status: Status = failure ? 'failed' : log.exhausted.run ? 'exhausted' : 'completed'
   try {
-    log.record('run.finished', { status, stopped })
+    log.record('run.finished', { status, stopped: failure?.thrown instanceof Stopped || undefined })
   } catch (thrown) {
     if (thrown !== journal.halt) throw thrown
   }
-
   // A world's own failure cannot happen again with no world, and a failed run supports no claim.
-  const isWorldFailure =
-    blind && journal.divergence !== undefined && /^\{"data":\{"status":"failed"/.test(journal.next ?? '')
-  const { tally, outputs } = log.state
-  const { hash, rev: events, actions, tolerated } = journal
-  const divergence = isWorldFailure ? undefined : journal.divergence
-  const isCutShort = journal.halt !== undefined && !divergence
-  const ownError = error?.startsWith(journal.halt?.message ?? '\0') ? undefined : error
+  const divergence = blind && journal.recordedEnd()?.status === 'failed' ? undefined : journal.divergence
+  if (journal.halt && failure?.thrown === journal.halt) failure = undefined
   return {
-    tally,
-    outputs,
-    hash,
-    events,
-    actions,
-    tolerated,
+    tally: log.state.tally,
+    outputs: log.state.outputs,
+    hash: journal.hash,
+    events: journal.rev,
+    actions: log.actions,
+    tolerated: journal.tolerated,
     playedBack: exchange.playedBack,
-    isCutShort,
+    isCutShort: journal.halt !== undefined && !divergence,
     divergence,
-    error: ownError,
+    error: failure && code.describe(failure.thrown),
     versions: code instanceof FrozenCommand ? code.versions : undefined,
   }
 }

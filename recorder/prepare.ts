@@ -9,6 +9,7 @@ import { suggest } from '../events/names.ts'
 import { formatPath } from '../events/path.ts'
 import type { Plan } from '../events/plan.ts'
 import type { DataOf } from '../events/types.ts'
+import { preview } from '../events/validate.ts'
 import type { LedgerOption } from '../ledger/stores/open.ts'
 import { builtInNames, findBuiltIn } from './built-ins.ts'
 import { checkInputs } from './check-inputs.ts'
@@ -69,6 +70,7 @@ export async function frozenOf(
     readPlanFile(compiled, name, path, options.files?.[name]),
   )
   checkKnown('params', options.params, params)
+  checkNotText(options.params, params)
   checkKnown('files', options.files, files)
   const unchecked = frozenPlanOf({
     ...written,
@@ -131,6 +133,18 @@ function checkKnown(field: string, replacements: object | undefined, planned: ob
   const stray = Object.keys(replacements ?? {}).find((name) => !names.includes(name))
   if (stray !== undefined)
     throw planError(formatPath([field, stray]), `the study has only these: ${names.join(', ') || 'none'}`)
+}
+
+/** What is not JSON on a command line is taken as text, and so is a slip such as `0,2` or `True`. */
+function checkNotText(replacements: PlanOptions['params'] = {}, planned: Plan['params']): void {
+  for (const [name, given] of Object.entries(replacements)) {
+    const usual = planned[name]
+    if (typeof given === 'string' && typeof usual !== 'string' && usual !== null)
+      throw planError(
+        formatPath(['params', name]),
+        `expected a value like its default, ${preview(usual)}, and got the text ${JSON.stringify(given)}`,
+      )
+  }
 }
 
 function checkRecordable(plan: Plan): void {

@@ -24,6 +24,8 @@ const scratch = new ByteWriter()
 export class RunLog {
   /** Whether a call has been refused for the run's budget, or for the open episode's cap. */
   readonly exhausted = { run: false, episode: false }
+  /** Commits, and probes other than free looks. */
+  actions = 0
   /** Called after each event while recorded lines remain, and once when they have run out. */
   onAdvance: () => void = () => {}
   private attachments: Attachments = new Map()
@@ -74,6 +76,7 @@ export class RunLog {
     this.enforce(type, checkRunEvent(state, fact, rev, this.surroundings.isCandidate))
     journal.append(type, encoded)
     evolveRun(state, fact, rev)
+    if (fact.type === 'commit' || (fact.type === 'probe' && fact.data.reserve?.probes !== 0)) this.actions++
     if (next !== undefined) this.onAdvance()
     // Stopping here and not at the next call keeps a replay out of the hang that stopped the recording.
     if (journal.halt) throw journal.halt

@@ -3,6 +3,7 @@ import { AntelogError } from '../events/errors.ts'
 import type { DataOf } from '../events/types.ts'
 import type { Random } from '../seeds/random.ts'
 import type { EpisodeLabels, World, WorldContext } from './api.ts'
+import { checkOptions } from './check-options.ts'
 import { type Answer, attempt } from './exchange.ts'
 
 type AnyWorld = World<unknown, unknown, unknown, unknown, unknown>
@@ -46,8 +47,13 @@ export class Simulation {
       random: setting.createRandom(seed, `world${encodeValue(episode)}`),
       file,
       sourceEvents,
-      metric: (values, options) => metric(values, options?.step),
-      annotate: ({ cost, executed, privileged }) => {
+      metric: (values, options) => {
+        checkOptions('metric', options)
+        metric(values, options?.step)
+      },
+      annotate: (note) => {
+        checkOptions('annotate', note)
+        const { cost, executed, privileged } = note
         if (!this.note)
           throw new AntelogError(
             'bad-input',

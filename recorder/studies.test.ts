@@ -211,7 +211,7 @@ test('changed code is a new version, printed beside the old, and the frozen blob
   writeFileSync(file, readFileSync(file, 'utf8').replace('-1', '1'))
   const { stdout } = await antelog(['run', 'trial.ts', '--ledger', ledger], { cwd: dirname(file) })
   expect(stdout).toMatch(
-    /^trial\.2\n.*replication: trial had met 1 held-out seed.*Claim up: SUPPORTED.*trial +up: not supported/s,
+    /^trial\.2 \(changed: code\)\n.*replication: trial had met 1 held-out seed.*Claim up: SUPPORTED.*trial +up: not supported/s,
   )
   await expectAudited(ledger)
   expect([...rawLines(ledger)].join()).not.toContain(dirname(file))

@@ -85,15 +85,17 @@ export class Worlds {
         options.sealed,
       )
     }
-    const intentOf = (action: unknown, given?: IntentOptions): DataOf<'commit'> => ({
-      action: action ?? null,
-      state: given?.state,
-      reserve: given?.reserve,
-      world,
-    })
+    const intentOf = (
+      call: 'world.act' | 'world.probe',
+      action: unknown,
+      given?: IntentOptions,
+    ): DataOf<'commit'> => {
+      checkOptions(call, given)
+      return { action: action ?? null, state: given?.state, reserve: given?.reserve, world }
+    }
     return {
-      act: (action, given) => ask('commit', intentOf(action, given)),
-      probe: (query, given) => ask('probe', intentOf(query, given)),
+      act: (action, given) => ask('commit', intentOf('world.act', action, given)),
+      probe: (query, given) => ask('probe', intentOf('world.probe', query, given)),
       observe: () => ask('probe', { action: null, observe: true, reserve: { probes: 0 }, world }),
       save: () => {
         checkOpen()

@@ -1,5 +1,5 @@
 import type { Finding } from '../domain/claim.ts'
-import { formatCount } from '../events/numbers.ts'
+import { counted, formatCount } from '../events/numbers.ts'
 import type { Evidence } from '../events/plan.ts'
 import { type EvidenceReport, type Judged, notShown, reportOf, shown } from '../ledger/statements.ts'
 import { anchoringOf, refereeGapOf, refereeingOf } from './outside-evidence.ts'
@@ -79,7 +79,7 @@ function orderOf({ status, answers, studies }: Verification): Judged[] {
     shown(
       'chained',
       answers.total > 0
-        ? `each of ${formatCount(answers.total)} answers depends on the hash of its commit`
+        ? `${answers.total > 1 ? `each of ${formatCount(answers.total)} answers` : 'the one answer'} depends on the hash of its commit`
         : 'each event depends on the one before it; there are no answers',
     ),
     ...(concluded.length > 0
@@ -93,13 +93,16 @@ function orderOf({ status, answers, studies }: Verification): Judged[] {
     ...studies
       .filter(({ outcome }) => outcome === undefined)
       .map(({ id, finished, planned }) =>
-        notShown('complete', `${id} is not concluded: ${finished} of ${planned} runs are finished`),
+        notShown(
+          'complete',
+          `${id} is not concluded: ${formatCount(finished)} of ${counted(planned, 'run')} finished`,
+        ),
       ),
     ...(answers.sealed > 0
       ? [
           shown(
             'sealed',
-            `${formatCount(answers.sealed)} of ${formatCount(answers.total)} answers came after a signed seal over their commit`,
+            `${formatCount(answers.sealed)} of ${counted(answers.total, 'answer')} came after a signed seal over the commit`,
           ),
         ]
       : []),
@@ -107,7 +110,7 @@ function orderOf({ status, answers, studies }: Verification): Judged[] {
       ? [
           notShown(
             'sealed',
-            `${formatCount(unsealed)} answers share a batch with their commit, as a simulated world's do unless the plan is sealed`,
+            `${counted(unsealed, 'answer shares', 'answers share')} a batch with the commit, as a simulated world's do unless the plan is sealed`,
           ),
         ]
       : []),
@@ -118,12 +121,14 @@ function repeatOf(replay: Replay): Judged[] {
   const { study, verdict, runs, events, tolerated, playedBack } = replay
   if (verdict === 'diverged' || verdict === 'nothing to replay')
     return [notShown('identical', `${study}: ${verdict}`)]
-  const compared = `${study}: ${formatCount(events)} events of ${formatCount(runs)} runs`
+  const compared = `${study}: ${counted(events, 'event')} of ${counted(runs, 'run')}`
   if (verdict === 'identical')
     return [shown('identical', `${compared} came out byte for byte the same`), ...gapsOf('identical', replay)]
   const loose = [
-    ...(playedBack > 0 ? [`${formatCount(playedBack)} outside answers were taken from the log`] : []),
-    ...(tolerated > 0 ? [`${formatCount(tolerated)} events matched only within the frozen tolerance`] : []),
+    ...(playedBack > 0
+      ? [`${counted(playedBack, 'outside answer was', 'outside answers were')} taken from the log`]
+      : []),
+    ...(tolerated > 0 ? [`${counted(tolerated, 'event')} matched only within the frozen tolerance`] : []),
   ]
   return [
     shown(verdict, `${compared} matched`),
@@ -134,7 +139,7 @@ function repeatOf(replay: Replay): Judged[] {
 
 /** A replay counts the two together, since the agent chooses both. */
 export function countedActions(actions: number): string {
-  return actions === 1 ? '1 action or paid probe' : `${formatCount(actions)} actions or paid probes`
+  return counted(actions, 'action or paid probe', 'actions or paid probes')
 }
 
 function blindnessOf(replay: Replay): Judged[] {
@@ -151,13 +156,13 @@ function blindnessOf(replay: Replay): Judged[] {
   return [
     shown(
       'blind',
-      `${study}: with no world, the agent chose the same ${countedActions(actions)} in ${formatCount(runsWithActions)} runs`,
+      `${study}: with no world, the agent chose the same ${countedActions(actions)} in ${counted(runsWithActions, 'run')}`,
     ),
     ...(runsWithoutActions > 0
       ? [
           notShown(
             'blind',
-            `${study}: ${formatCount(runsWithoutActions)} runs took no action, and so cannot earn it`,
+            `${study}: ${counted(runsWithoutActions, 'run')} took no action, and so cannot earn it`,
           ),
         ]
       : []),
@@ -165,7 +170,7 @@ function blindnessOf(replay: Replay): Judged[] {
       ? [
           notShown(
             'blind',
-            `${study}: ${formatCount(playedBack)} outside answers were played back, and whatever gave them may have seen the world`,
+            `${study}: ${counted(playedBack, 'outside answer was', 'outside answers were')} played back, and whatever gave them may have seen the world`,
           ),
         ]
       : []),
@@ -178,7 +183,7 @@ function gapsOf(evidence: string, { study, incompleteRuns }: Replay): Judged[] {
     ? [
         notShown(
           evidence,
-          `${study}: ${formatCount(incompleteRuns)} runs are missing, or their record ends early`,
+          `${study}: ${counted(incompleteRuns, 'run is', 'runs are')} missing, or recorded only in part`,
         ),
       ]
     : []

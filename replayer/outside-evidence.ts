@@ -1,5 +1,5 @@
 // The evidence that rests on someone other than the author: a referee, a checkpoint's keeper, a timestamp.
-import { formatCount } from '../events/numbers.ts'
+import { counted, formatCount } from '../events/numbers.ts'
 import { type Judged, notShown, shown } from '../ledger/statements.ts'
 import type { Anchor } from './anchors.ts'
 import type { Verification, VerifiedStudy } from './verify.ts'
@@ -17,7 +17,7 @@ export function refereeGapOf(
   if (answers.total === 0) return 'no run took an action'
   const outside = answers.total - referee.attested
   return outside > 0
-    ? `${formatCount(outside)} of ${formatCount(answers.total)} answers did not come from the referee`
+    ? `${formatCount(outside)} of ${counted(answers.total, 'answer')} did not come from the referee`
     : undefined
 }
 

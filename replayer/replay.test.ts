@@ -124,9 +124,10 @@ test('a run with no actions never earns blind, and one that only probes does', a
     await replay('trial', { ledger: (await recordTrial(body)).ledger, blind: true })
   const idle = await blindly(`await run.world(() => ({ observe: () => 1 })).observe()`)
   expect([idle.replays[0].verdict, idle.shown]).toEqual(['no actions', []])
-  expect((await blindly(`await run.world(() => ({ probe: () => 1 })).probe(0)`)).replays[0].verdict).toBe(
-    'blind',
-  )
+  expect(
+    (await blindly(`await run.world(() => ({ probe: () => 1 })).probe({ reserve: { probes: 0 } })`))
+      .replays[0].verdict,
+  ).toBe('blind')
 })
 
 test('outside answers are played back in any order of arrival, and no call is repeated', async () => {

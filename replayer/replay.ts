@@ -5,7 +5,7 @@ import { formatEventName } from '../events/names.ts'
 import type { Verdict } from '../events/types.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 import { defaultWorkers, type WorkOptions } from '../ledger/threads.ts'
-import { readVersions } from '../projections/results.ts'
+import { readHostVersions } from '../projections/results.ts'
 import { FinishedRuns, readSecretSeeds, type Study } from '../projections/study.ts'
 import type { Divergence } from '../recorder/divergence.ts'
 import { type Result, RunPool } from '../recorder/pool.ts'
@@ -113,7 +113,7 @@ export async function replayStudy(
     ...counts,
     divergences: divergences.slice(0, MOST_DIVERGENCES),
     flippedVerdicts,
-    changes: changedVersions(readVersions(reader, study.id), {
+    changes: changedVersions(readHostVersions(reader, study.id), {
       ...performed.find(({ versions }) => versions)?.versions,
       ...hostVersions(),
     }),

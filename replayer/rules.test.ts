@@ -47,6 +47,12 @@ test('the honest ledger still passes once it is forged again', async () => {
   expect(await faultAfter(() => {}, false)).toBeUndefined()
 })
 
+test('a plan with a field of some later version is neither passed nor called damaged', async () => {
+  await expect(
+    faultAfter((_, find) => Object.assign(find(STUDY, 'study.frozen').data.plan, { stopEarly: true })),
+  ).rejects.toMatchObject({ code: 'unknown-format', message: expect.stringContaining('plan.stopEarly') })
+})
+
 const BREACHES: Record<number, [string, Parameters<typeof faultAfter>[0], boolean?][]> = {
   2: [
     ['not an open commit', (_, find) => Object.assign(find(TEST, 'receipt').data, { of: 9 })],

@@ -68,6 +68,7 @@ class Stream implements Random {
   }
 
   chance(probability: number): boolean {
+    if (typeof probability !== 'number') throw new RangeError(`expected a probability, got ${probability}`)
     return this.next() < probability
   }
 

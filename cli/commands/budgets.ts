@@ -23,7 +23,9 @@ export function define(command: Command): void {
     )
     .addHelpText('after', '\nExample:\n  antelog budgets forage --match mutation,random')
   onCall<BudgetQuery>(command, ([runs], options) =>
-    withReader(options, (reader) => printResult(options, readBudgets(reader, runs, options), viewBudgets)),
+    withReader({ ...options, about: runs }, (reader) =>
+      printResult(options, readBudgets(reader, runs, options), viewBudgets),
+    ),
   )
 }
 

@@ -28,7 +28,7 @@ export function define(command: Command): void {
     )
     .addHelpText('after', '\nExample:\n  antelog export metrics forage -o metrics.parquet')
   onCall<Flags>(command, ([name, runs], options) =>
-    withReader(options, async (reader) => {
+    withReader({ ...options, about: runs }, async (reader) => {
       const { output: file, format } = options
       const sheet = readSheet(reader, name as SheetName, runs)
       if (file !== undefined) {

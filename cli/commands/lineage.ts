@@ -44,7 +44,7 @@ export function define(command: Command): void {
       new Option(`--${name}`, help).conflicts(Object.keys(QUESTIONS).filter((one) => one !== name)),
     )
   onCall<Flags>(command, ([id, other], options) =>
-    withReader(options, (reader) => answer(reader, id!, other, options)),
+    withReader({ ...options, about: id }, (reader) => answer(reader, id!, other, options)),
   )
 }
 

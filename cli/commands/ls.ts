@@ -5,7 +5,7 @@ import { onCall } from '../options.ts'
 import { printResult } from '../output.ts'
 import { withAsOf, withReader } from '../reading.ts'
 import { counted, formatCount, section, table } from '../views/format.ts'
-import { describeVerdicts } from '../views/results.ts'
+import { describeVerdicts, describeVersion } from '../views/results.ts'
 
 export function define(command: Command): void {
   withAsOf(command)
@@ -13,7 +13,7 @@ export function define(command: Command): void {
     .description("List the ledger's studies and exploratory runs, or the planned runs of one study.")
     .argument('[study]', "a study's id")
   onCall(command, ([id], options) =>
-    withReader(options, (reader) => {
+    withReader({ ...options, about: id }, (reader) => {
       if (id !== undefined)
         return printResult(options, { runs: listRuns(reader, readStudy(reader, id)) }, ({ runs }) => [
           viewRuns(runs),
@@ -24,7 +24,7 @@ export function define(command: Command): void {
           'Studies',
           table(
             studies.map((study) => [
-              `${study.id}${study.quick ? ' (quick plan)' : ''}`,
+              describeVersion(study),
               `${formatCount(study.finished)} of ${counted(study.planned, 'run')}`,
               study.exposure,
               describeVerdicts(study.verdicts),

@@ -51,7 +51,7 @@ export function define(command: Command): void {
     )
     .addHelpText('after', EXAMPLES)
   onCall<Flags>(command, ([runs, ...values], options) =>
-    withReader(options, (reader) => {
+    withReader({ ...options, about: runs }, (reader) => {
       if (options.series) return printSeries(reader, runs, values as string[], options)
       printResult(options, readMetrics(reader, runs, { ...options, values: values as string[] }), viewMetrics)
     }),

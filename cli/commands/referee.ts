@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import type { Command } from 'commander'
+import { counted } from '../../events/numbers.ts'
 import { type RefereeOptions, serveReferee } from '../../replayer/serve-referee.ts'
 import { onCall, parseCount, withAllowCode } from '../options.ts'
 import { oneLine, printError, printJson } from '../output.ts'
@@ -25,7 +26,7 @@ export function define(command: Command): void {
     printError(`Refereeing ${referee.study} of ${origin}. Keep ${records} secret and whole until the end.`)
     if (otherLedgers > 0)
       printError(
-        `You have refereed this very plan for ${otherLedgers} other ledgers, which may have been rehearsals.`,
+        `You have refereed this very plan for ${counted(otherLedgers, 'other ledger')} before, perhaps as a rehearsal.`,
       )
     printError(`The author runs: antelog run ${referee.study} --referee-url ${url}`)
     if (options.json) printJson(referee)

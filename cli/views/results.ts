@@ -2,19 +2,19 @@ import { type Comparison, type Contrast, describeLabels, type Finding } from '..
 import type { Exposure } from '../../domain/exposure.ts'
 import type { Labels } from '../../domain/expression/rows.ts'
 import type { Check } from '../../domain/gate.ts'
-import type { Results, Version } from '../../projections/results.ts'
+import { shorten } from '../../events/text.ts'
+import type { Results } from '../../projections/results.ts'
 import type { ResultTable } from '../../projections/tables.ts'
+import type { Version } from '../../projections/versions.ts'
 import { counted, firstOf, formatCount, formatNumber, indent, section, table } from './format.ts'
 
 const MOST_LISTED = 6
+const LONGEST_CHANGES = 80
 
 export function viewResults(results: Results): string[][] {
-  const { id, title, quick, tables, verdicts, failures, otherVersions, limits } = results
+  const { title, tables, verdicts, failures, otherVersions, limits } = results
   return [
-    [
-      `${id}${quick ? ' (quick plan)' : ''}${title ? `: ${title}` : ''}`,
-      ...indent(table(summaryOf(results))),
-    ],
+    [`${describeVersion(results)}${title ? `: ${title}` : ''}`, ...indent(table(summaryOf(results)))],
     ...tables.map(viewTable),
     section(
       'Failed runs',
@@ -24,7 +24,10 @@ export function viewResults(results: Results): string[][] {
       ),
     ),
     ...verdicts.map(viewFinding),
-    section('Other versions', table(otherVersions.map(viewVersion))),
+    section(
+      'Other versions',
+      table(otherVersions.map((other) => [describeVersion(other), describeVerdicts(other.verdicts)])),
+    ),
     section(
       'Limits',
       limits.map((limit) => `- ${limit}`),
@@ -125,8 +128,13 @@ function labelled(text: string, group: Labels): string {
   return Object.keys(group).length === 0 ? text : `${text} at ${describeLabels(group)}`
 }
 
-function viewVersion({ id, quick, verdicts }: Version): string[] {
-  return [`${id}${quick ? ' (quick plan)' : ''}`, describeVerdicts(verdicts)]
+/** `forage.3 (quick plan; changed: code, rate=0.2)`. */
+export function describeVersion({ id, quick, changes }: Omit<Version, 'verdicts'>): string {
+  const notes = [
+    ...(quick ? ['quick plan'] : []),
+    ...(changes.length > 0 ? [`changed: ${shorten(changes.join(', '), LONGEST_CHANGES)}`] : []),
+  ]
+  return notes.length > 0 ? `${id} (${notes.join('; ')})` : id
 }
 
 export function describeVerdicts(verdicts: Version['verdicts']): string {

@@ -78,9 +78,9 @@ export class ReplayLedger implements Ledger {
 
   private readonly report = (): void => {
     for (const [index, run] of this.runs) {
-      const { journal } = ExploratoryRun.logOf(run)
+      const { journal, actions } = ExploratoryRun.logOf(run)
       journal.end()
-      const { rev: events, actions, divergence, halt } = journal
+      const { rev: events, divergence, halt } = journal
       const isCutShort = halt !== undefined && !divergence
       this.session.report(index, {
         events,

@@ -3,7 +3,7 @@ import type { ComponentChildren, JSX } from 'preact'
 import { useEffect } from 'preact/hooks'
 import { formatCount, formatNumber } from '../../../events/numbers.ts'
 import type { Verdict } from '../../../events/types.ts'
-import type { Version } from '../../../projections/results.ts'
+import type { Version } from '../../../projections/versions.ts'
 import { hrefOf, hrefWith } from '../route.ts'
 
 export function Heading(props: {

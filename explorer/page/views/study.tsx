@@ -117,10 +117,11 @@ function Versions({ study }: { study: Study }): JSX.Element {
       note="Changed code or a changed plan makes a new version, and every version stays."
     >
       <Table
-        head={['Version', 'Plan', 'Verdicts']}
-        rows={study.otherVersions.map(({ id, quick, verdicts }) => [
+        head={['Version', 'Plan', 'Changed', 'Verdicts']}
+        rows={study.otherVersions.map(({ id, quick, changes, verdicts }) => [
           <StudyLink name={id} />,
           quick ? 'quick' : 'full',
+          changes.join(', '),
           <Verdicts of={verdicts} />,
         ])}
       />
