@@ -10,6 +10,8 @@ export interface Allowance {
   readonly tally: Tally
 }
 
+export const BUILT_IN_UNITS = ['actions', 'probes']
+
 const IMPLIED: Record<'commit' | 'probe', Cost> = { commit: { actions: 1 }, probe: { probes: 1 } }
 
 /** What a commit or a probe is charged before its answer, and keeps if none comes. */

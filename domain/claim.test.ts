@@ -21,7 +21,7 @@ function tally(labels, values, { status = 'completed', episodes = [] as any[], s
 }
 
 const numberOf = (text, runs) => evaluate(parseChecked(text), datasetOf(runs.map(rowOf)))
-const judge = (claims, runs) =>
+const judge = (claims, runs, budget = {}) =>
   judgeClaims(
     {
       claims: claims.map((claim, at) => ({
@@ -29,7 +29,8 @@ const judge = (claims, runs) =>
         requires: [],
         ...(typeof claim === 'string' ? { test: claim } : claim),
       })),
-    } as any,
+      phases: [{ budget }] as never,
+    },
     runs,
   )
 const verdictOf = (test, runs) => judge([test], runs)[0].verdict
@@ -155,7 +156,7 @@ test.each([
   ['all(x)', 'expected a test'],
   ['atLeast(x > 0)', 'expected a count'],
   ['lower(95, x) > 0', 'expected a level'],
-  ['x = 1', 'expected a test'],
+  ['x = 1', 'Did you mean "=="?'],
   [`${'('.repeat(500)}x`, 'nested more than 64'],
   [`${'x+'.repeat(2000)}x > 0`, 'more than 1000 terms'],
 ])('a wrong expression is refused: %#', (text, cause) => {
@@ -190,4 +191,33 @@ test.each([
     tally({ seed: '2' }, {}, { episodes: [[{}, { reward: 1 }]] }),
   ]
   expect(judge([text], runs)).toMatchObject([{ verdict: 'inconclusive', cause }])
+})
+
+describe('a name that means nothing makes a claim inconclusive', () => {
+  const runs = [
+    tally(
+      { arm: 'a' },
+      {},
+      {
+        spent: { tokens: 3 },
+        episodes: [
+          [{ stage: 'x' }, { gain: 5 }],
+          [{ stage: 'y' }, { gain: -1 }],
+        ],
+      },
+    ),
+  ]
+
+  test.each([
+    ['all(gain > 0 by stag)', 'no run or episode has the label stag; the nearest name is stage'],
+    ['gain[stge!=x] > 0', 'no run or episode has the label stge; the nearest name is stage'],
+    ['spent.token < 1', 'no budget or cost names the unit token; the nearest name is tokens'],
+  ])('%s', (test, cause) => {
+    expect(judge([test], runs)[0]).toMatchObject({ verdict: 'inconclusive', cause, comparisons: [] })
+  })
+
+  test('but a unit that is built in or budgeted is 0 where it was never charged', () => {
+    const findings = judge(['spent.probes == 0', 'spent.calls == 0'], runs, { calls: 9 })
+    expect(findings.map(({ verdict }) => verdict)).toEqual(['supported', 'supported'])
+  })
 })

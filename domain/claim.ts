@@ -1,13 +1,12 @@
-import { nearName } from '../events/names.ts'
 import type { Claim, Evidence, Plan } from '../events/plan.ts'
 import type { Verdict } from '../events/types.ts'
 import { type Dataset, datasetOf, evaluate, type Point } from './expression/evaluate.ts'
 import { parseChecked } from './expression/parse.ts'
 import type { Labels, Row } from './expression/rows.ts'
-import { type Expression, partsOf } from './expression/syntax.ts'
 import type { Check } from './gate.ts'
 import type { Interval } from './statistics.ts'
 import { type RunTally, rowOf } from './tally.ts'
+import { describeUnknownName, nearestOf, type Vocabulary, vocabularyOf } from './vocabulary.ts'
 
 /** One comparison of a claim, over all the groups in which it was made. */
 export interface Comparison {
@@ -33,8 +32,7 @@ export interface Finding {
   readonly requires: readonly Evidence[]
   /** Why it is inconclusive. */
   readonly cause?: string
-  /** Units that it reads as 0 since no run was charged them, each with a near name that was charged. */
-  readonly slips?: Readonly<Record<string, string>>
+  /** The working, which is left out where it would rest on a failed run or an unknown name. */
   readonly comparisons: readonly Comparison[]
   readonly contrasts: readonly Contrast[]
 }
@@ -42,18 +40,31 @@ export interface Finding {
 const MOST_EXAMPLES = 12
 
 /** Each claim's verdict with its working. `runs` are in plan order, which fixes the order of every sum. */
-export function judgeClaims(plan: Pick<Plan, 'claims'>, runs: readonly RunTally[]): Finding[] {
+export function judgeClaims(plan: Pick<Plan, 'claims' | 'phases'>, runs: readonly RunTally[]): Finding[] {
   const dataset = datasetOf(runs.map(rowOf))
+  const budgeted = plan.phases.flatMap(({ budget }) => Object.keys(budget))
+  const vocabulary = vocabularyOf(runs, budgeted)
   const findings = new Map<string, Finding>()
-  for (const claim of plan.claims) findings.set(claim.name, judgeClaim(claim, dataset, findings))
+  for (const claim of plan.claims) findings.set(claim.name, judgeClaim(claim, dataset, vocabulary, findings))
   return [...findings.values()]
+}
+
+/** One test that no plan holds, judged as a claim would be. */
+export function judgeTest(test: string, runs: readonly RunTally[], budgeted: readonly string[]): Finding {
+  const claim = { name: test, test, requires: [] }
+  return judgeClaim(claim, datasetOf(runs.map(rowOf)), vocabularyOf(runs, budgeted), new Map())
 }
 
 export function verdictsOf(findings: readonly Finding[]): Record<string, Verdict> {
   return Object.fromEntries(findings.map(({ name, verdict }) => [name, verdict]))
 }
 
-function judgeClaim(claim: Claim, dataset: Dataset, earlier: ReadonlyMap<string, Finding>): Finding {
+function judgeClaim(
+  claim: Claim,
+  dataset: Dataset,
+  vocabulary: Vocabulary,
+  earlier: ReadonlyMap<string, Finding>,
+): Finding {
   const requires = new Set(claim.requires)
   const comparisons = new Map<object, Comparison>()
   const contrasts: Contrast[] = []
@@ -88,9 +99,10 @@ function judgeClaim(claim: Claim, dataset: Dataset, earlier: ReadonlyMap<string,
     },
   })
 
+  const flaw = failure ?? describeUnknownName(expression, vocabulary)
   const isUnknown = typeof result !== 'boolean'
   const cause =
-    failure ?? (isUnknown ? (gap ?? 'it compares NaN, no rows, a broken pair or too few groups') : undefined)
+    flaw ?? (isUnknown ? (gap ?? 'it compares NaN, no rows, a broken pair or too few groups') : undefined)
   const supported: Verdict = requires.size > 0 ? 'conditional' : 'supported'
   const verdict = cause ? 'inconclusive' : result ? supported : 'not supported'
   return {
@@ -98,37 +110,17 @@ function judgeClaim(claim: Claim, dataset: Dataset, earlier: ReadonlyMap<string,
     verdict,
     requires: [...requires],
     cause,
-    slips: slipsOf(expression, dataset),
-    comparisons: [...comparisons.values()],
-    contrasts,
+    comparisons: flaw ? [] : [...comparisons.values()],
+    contrasts: flaw ? [] : contrasts,
   }
 }
 
-function namesIn({ rows, episodeMetrics }: Dataset): Set<string> {
-  const names = new Set(episodeMetrics)
-  for (const { values } of rows) for (const name of values.keys()) names.add(name)
-  return names
-}
-
-/** A mistyped unit is not missing, as a mistyped metric is, so a claim could hold by it unnoticed. */
-function slipsOf(expression: Expression, dataset: Dataset): Finding['slips'] {
-  const unitsOf = (names: Iterable<string>): string[] =>
-    [...names].filter((name) => name.startsWith('spent.')).map((name) => name.slice('spent.'.length))
-  const read = unitsOf(partsOf(expression).flatMap((part) => (part.kind === 'value' ? [part.name] : [])))
-  if (read.length === 0) return undefined
-  const charged = unitsOf(namesIn(dataset))
-  const slips = read.flatMap((unit) => {
-    const near = nearName(unit, charged)
-    return near === undefined || near === unit ? [] : [[unit, near] as const]
-  })
-  return slips.length > 0 ? Object.fromEntries(slips) : undefined
-}
-
-function describeGap(name: string, row: Row, dataset: Dataset): string {
-  const recorded = namesIn(dataset)
-  if (recorded.has(name)) return `${name} has no value at ${describeLabels(row.labels)}`
-  const near = nearName(name, [...recorded])
-  return `no run recorded ${name}${near === undefined ? '' : `; the nearest name is ${near}`}`
+function describeGap(name: string, row: Row, { rows, episodeMetrics }: Dataset): string {
+  const recorded = new Set(episodeMetrics)
+  for (const { values } of rows) for (const known of values.keys()) recorded.add(known)
+  return recorded.has(name)
+    ? `${name} has no value at ${describeLabels(row.labels)}`
+    : `no run recorded ${name}${nearestOf(name, recorded)}`
 }
 
 export function describeLabels(labels: Labels): string {

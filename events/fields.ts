@@ -61,7 +61,11 @@ export function fields<Required extends t.Props, Optional extends t.Props = Reco
 
 export const NO_SUCH_FIELD = 'there is no such field.'
 
-/** The same, but an unknown field is an error. `t.strict` would drop it silently. */
+export function noSuchField(stray: string, known: readonly string[]): string {
+  return `${NO_SUCH_FIELD}${suggest(stray, known) || ` There are ${known.join(', ')}`}`
+}
+
+/** As `fields`, but an unknown field is an error. `t.strict` would drop it silently. */
 export function onlyFields<Required extends t.Props, Optional extends t.Props = Record<never, never>>(
   required: Required,
   optional: Optional = {} as Optional,
@@ -73,8 +77,7 @@ export function onlyFields<Required extends t.Props, Optional extends t.Props = 
   const validate: typeof open.validate = (value, at) => {
     const stray = strayOf(value)
     if (stray === undefined) return open.validate(value, at)
-    const cause = `${NO_SUCH_FIELD}${suggest(stray, known) || ` There are ${known.join(', ')}`}`
-    return t.failure(stray, t.appendContext(at, stray, t.unknown), cause)
+    return t.failure(stray, t.appendContext(at, stray, t.unknown), noSuchField(stray, known))
   }
   const is = (value: unknown): value is Fields<Required, Optional> =>
     open.is(value) && strayOf(value) === undefined

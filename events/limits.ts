@@ -26,6 +26,8 @@ export const LIMITS = {
   bundleFiles: 2_000_000,
   /** What a bundle may unpack to, as a multiple of its size, beyond one batch. */
   bundleExpansion: 100,
+  /** Actions and probes that a run begins with no `await` between them. */
+  unawaitedActions: 100_000,
   expressionLength: 10_000,
 } as const
 

@@ -1,5 +1,5 @@
 // What was spent against what was frozen. Each line is of one unit, since unlike units cannot be added.
-import { type Finding, judgeClaims } from '../domain/claim.ts'
+import { type Finding, judgeTest } from '../domain/claim.ts'
 import { parseChecked } from '../domain/expression/parse.ts'
 import { groupRows, type Labels, selectRows } from '../domain/expression/rows.ts'
 import { childrenOf, type Expression, isTest, partsOf } from '../domain/expression/syntax.ts'
@@ -85,8 +85,7 @@ export function readBudgets(reader: CachedReader, target?: string, query: Budget
     .sort((a, b) => (a.unit < b.unit ? -1 : Number(a.unit > b.unit)))
   const tallies = chosen.map((row) => records.get(row)!.run.tally)
   const matches = testsOf(rows, units, query.match).map(({ claim, test }): Match => {
-    const [finding] = judgeClaims({ claims: [{ name: 'match', test, requires: [] }] }, tallies)
-    const { verdict, comparisons } = finding!
+    const { verdict, comparisons } = judgeTest(test, tallies, units)
     return { claim, test, holds: verdict === 'inconclusive' ? null : verdict === 'supported', comparisons }
   })
   return { by, lines, matches }

@@ -1,5 +1,7 @@
 // Runs as expressions see them, with the checks that keep a mistyped name from reading as a missing value.
+
 import * as E from 'fp-ts/lib/Either.js'
+import { BUILT_IN_UNITS } from '../domain/budget.ts'
 import { type Dataset, datasetOf } from '../domain/expression/evaluate.ts'
 import { parseChecked, parseSelector } from '../domain/expression/parse.ts'
 import { labelOf, type Row } from '../domain/expression/rows.ts'
@@ -104,7 +106,7 @@ function plannedRows({ study }: Rows): Row[] {
 /** The names of what the ledger counts itself, such as `spent.actions`. */
 function countedNames({ dataset, study, metrics }: Rows): string[] {
   const units = study?.plan.phases.flatMap(({ budget }) => Object.keys(budget)) ?? []
-  const names = new Set(['actions', 'probes', ...units].map((unit) => `spent.${unit}`))
+  const names = new Set([...BUILT_IN_UNITS, ...units].map((unit) => `spent.${unit}`))
   for (const { values } of dataset.rows)
     for (const name of values.keys()) if (!metrics.has(name)) names.add(name)
   return [...names]

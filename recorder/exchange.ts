@@ -1,6 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { checkSolvent } from '../domain/run-rules.ts'
 import { AntelogError } from '../events/errors.ts'
+import { LIMITS } from '../events/limits.ts'
+import { formatCount } from '../events/numbers.ts'
 import type { DataOf } from '../events/types.ts'
 import { isWorldMetric } from './divergence.ts'
 import { errorOf, failureOf } from './failure.ts'
@@ -38,6 +40,7 @@ export function attempt<Reply>(
 export class Exchange {
   /** How many answers from outside were taken from the log. */
   playedBack = 0
+  private unawaited = 0
   private readonly pending = new Set<Promise<unknown>>()
   private latest: Promise<unknown> = Promise.resolve()
   private readonly awaitingLog = new Map<number, (receipt: Receipt | undefined) => void>()
@@ -48,6 +51,19 @@ export class Exchange {
     private readonly blind = false,
   ) {
     log.onAdvance = () => this.takeFromLog()
+  }
+
+  /**
+   * Called as each action or probe begins. A loop that forgets its `await` never sees a rejection, and would spin
+   * until the memory or the disk is full, so this throws.
+   */
+  checkAwaited(): void {
+    if (++this.unawaited === LIMITS.unawaitedActions) queueMicrotask(() => (this.unawaited = 0))
+    if (this.unawaited > 2 * LIMITS.unawaitedActions)
+      throw new AntelogError(
+        'over-limit',
+        `more than ${formatCount(LIMITS.unawaitedActions)} actions began with no await between them. Is an "await" missing?`,
+      )
   }
 
   /** Something outside answers. It may have side effects, so it is asked once, and only after the seal. */

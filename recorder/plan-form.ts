@@ -1,15 +1,26 @@
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
+import { BUILT_IN_UNITS } from '../domain/budget.ts'
+import { parseChecked } from '../domain/expression/parse.ts'
+import { labelsOf, unitsOf } from '../domain/expression/syntax.ts'
 import { checkPlan } from '../domain/plan.ts'
+import { RUN_LABELS } from '../domain/schedule.ts'
 import { encodeValue } from '../events/encode.ts'
 import { AntelogError } from '../events/errors.ts'
-import { Cost, Values } from '../events/fields.ts'
+import { Cost, noSuchField, Values } from '../events/fields.ts'
 import { formatPath, type Path } from '../events/path.ts'
 import { Plan } from '../events/plan.ts'
 import { preview, validate } from '../events/validate.ts'
 
 type Fields = Readonly<Record<string, unknown>>
 
+const WRITTEN_FIELDS = [
+  ...Object.keys({ ...Plan.required, ...Plan.optional }),
+  'budget',
+  'sealed',
+  'worlds',
+  'check',
+]
 const DEFAULT_NAMESPACE = 'heldout'
 const DEFAULT_TIMEOUT_SECONDS = 600
 
@@ -19,6 +30,13 @@ const DEFAULT_TIMEOUT_SECONDS = 600
  */
 export function frozenPlanOf(written: Fields): Plan {
   const { budget = {}, sealed = false, ...plan } = definedOf(written)
+  const stray = Object.keys(plan).find((field) => !WRITTEN_FIELDS.includes(field))
+  if (stray !== undefined) throw planError(stray, noSuchField(stray, WRITTEN_FIELDS))
+  if (typeof plan.seeds !== 'object')
+    throw planError(
+      'seeds',
+      `expected a list such as range(20), or lists by name, got ${preview(plan.seeds)}`,
+    )
   const seeds = mapFields(
     Array.isArray(plan.seeds) ? { [DEFAULT_NAMESPACE]: plan.seeds } : plan.seeds,
     ['seeds'],
@@ -98,24 +116,29 @@ export function frozenPlanOf(written: Fields): Plan {
       throw planError(field, cause)
     }),
   )
-  checkUnits(shared.right, ['budget'])
-  for (const phase of checked.phases) checkUnits(phase.budget, ['phases', phase.name, 'budget'])
+  checkSlips(Object.keys(shared.right), BUILT_IN_UNITS, ['budget'])
+  for (const { name, budget } of checked.phases)
+    checkSlips(Object.keys(budget), BUILT_IN_UNITS, ['phases', name, 'budget'])
+  for (const { name, test } of checked.claims) {
+    const expression = parseChecked(test)
+    checkSlips(unitsOf(expression), BUILT_IN_UNITS, ['claims', name])
+    checkSlips(labelsOf(expression), RUN_LABELS, ['claims', name])
+  }
+  for (const { name, by } of checked.tables) checkSlips(by, RUN_LABELS, ['tables', name, 'by'])
   return checked
 }
 
-/** Units are freely named, so a slip for a built-in one would freeze a budget that bounds nothing. */
-function checkUnits(budget: Fields, path: Path): void {
-  for (const unit of Object.keys(budget)) {
-    const meant = ['actions', 'probes'].find((known) =>
-      [known, known.slice(0, -1)].includes(unit.toLowerCase()),
-    )
-    if (meant !== undefined && meant !== unit)
-      throw planError(formatPath([...path, unit]), `${meant} are counted as "${meant}". Write that`)
+/** Units and labels are freely named, so a slip for a built-in one would show only once the seeds are spent. */
+function checkSlips(names: readonly string[], builtIn: readonly string[], path: Path): void {
+  const stemOf = (name: string): string => name.toLowerCase().replace(/s$/, '')
+  for (const name of names) {
+    const meant = builtIn.find((known) => known !== name && stemOf(known) === stemOf(name))
+    if (meant) throw planError(formatPath(path), `"${name}" is too like the built-in "${meant}". Write that`)
   }
 }
 
 export function planError(field: string, cause: string): AntelogError {
-  return new AntelogError('bad-plan', `the plan has a wrong ${field}: ${cause}`, { field })
+  return new AntelogError('bad-plan', `in the plan, at ${field}: ${cause}`, { field })
 }
 
 export function fieldsOf(value: unknown, path: Path): Fields {

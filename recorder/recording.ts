@@ -134,6 +134,7 @@ export class BaseRun implements Recording {
         ),
       )
     }
+    this.#exchange.checkAwaited()
     const intent = { action: action ?? null, state: options.state, reserve: options.reserve }
     let isUndefined = false
     const reply = this.#exchange.askOutside({

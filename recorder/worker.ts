@@ -1,6 +1,7 @@
 // The entry of a thread that runs a study's code, one planned run after another.
 
 import { once } from 'node:events'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { MessageChannel, parentPort, workerData } from 'node:worker_threads'
 import { decodeValue } from '../events/decode.ts'
 import { AntelogError, reportError } from '../events/errors.ts'
@@ -10,6 +11,7 @@ import { readStreamLines, type StoredLine } from '../ledger/lines.ts'
 import { Outbox } from '../ledger/outbox.ts'
 import type { Store } from '../ledger/store.ts'
 import { openStore } from '../ledger/stores/open.ts'
+import { isExhaustion } from './failure.ts'
 import { FrozenCode } from './frozen-code.ts'
 import { FrozenCommand } from './frozen-command.ts'
 import { Journal } from './journal.ts'
@@ -105,6 +107,8 @@ async function perform(task: Task): Promise<void> {
   port.ref()
   outbox?.flush()
   post({ kind: 'performed', performed, elapsedMs: performance.now() - startedMs })
+  // The rejections that this run left unhandled come now, and must not fail the next.
+  await nextTurn()
 }
 
 process.on('beforeExit', () => {
@@ -112,6 +116,7 @@ process.on('beforeExit', () => {
   interrupt(new AntelogError('incomplete', 'it awaits a promise that can never settle'))
 })
 process.on('uncaughtException', (error) => {
+  if (isExhaustion(error)) error.message += ', and nothing awaited it. Is an "await" missing?'
   // A timer that an ended run left behind must not fail the run after it.
   if (!(error instanceof AntelogError && ['closed', 'diverged', 'incomplete'].includes(error.code)))
     interrupt(error)

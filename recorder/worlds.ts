@@ -91,6 +91,7 @@ export class Worlds {
       given?: IntentOptions,
     ): DataOf<'commit'> => {
       checkOptions(call, given)
+      this.exchange.checkAwaited()
       return { action: action ?? null, state: given?.state, reserve: given?.reserve, world }
     }
     return {

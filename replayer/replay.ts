@@ -95,6 +95,8 @@ export async function replayStudy(
     incompleteRuns: runs.length - started.length + total(({ isCutShort }) => isCutShort),
     divergedRuns: divergences.length,
   }
+  // A start is written by the recorder, so comparing it says nothing of the code.
+  const onlyStarted = total(({ events }) => events === 1)
   const isRejudged = counts.tolerated > 0 && divergences.length === 0
   const flippedVerdicts = isRejudged
     ? flipsOf(
@@ -109,7 +111,7 @@ export async function replayStudy(
       ? 'not possible'
       : divergences.length + flippedVerdicts.length > 0
         ? 'diverged'
-        : verdictOf({ ...counts, runs: started.length }, options.blind),
+        : verdictOf({ ...counts, runs: started.length - onlyStarted }, options.blind),
     ...counts,
     divergences: divergences.slice(0, MOST_DIVERGENCES),
     flippedVerdicts,

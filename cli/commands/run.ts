@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander'
+import { EXIT_STATUS } from '../../events/errors.ts'
 import { studyStream } from '../../events/names.ts'
 import { LedgerReader } from '../../ledger/reader.ts'
 import { openStore } from '../../ledger/stores/open.ts'
@@ -49,6 +50,7 @@ export function define(command: Command): void {
       ...viewResults(found),
       ['Nothing here is checked yet. "antelog audit" verifies and replays it.'],
     ])
+    if (results.runs.failed > 0) process.exitCode = EXIT_STATUS.incomplete
   })
 }
 

@@ -9,7 +9,6 @@ test('an audit gives each claim one verdict and states it once, and says that it
     `claims: {
       one: { test: 'spent.actions == 1', requires: ['blind'] },
       two: { test: 'spent.probes > 0 and spent.probes < 2', requires: ['refereed'] },
-      slip: 'spent.action < 1',
     }`,
   )
   const text = viewAudit(await audit({ ledger }))
@@ -17,9 +16,6 @@ test('an audit gives each claim one verdict and states it once, and says that it
     .join('\n')
   expect(text).toContain('Claim one: SUPPORTED\n  holds: spent.actions == 1  (1 against 1)\n')
   expect(text).toContain('Claim two: CONDITIONAL\n  spent.probes > 0 and spent.probes < 2\n')
-  expect(text.match(/No run was charged.*/g)).toEqual([
-    'No run was charged action, so spent.action is 0. The nearest unit is actions.',
-  ])
   expect(text).toContain('one: supported; two: conditional')
   expect(text).toContain('compared, with 2 actions or paid probes')
 })

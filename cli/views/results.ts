@@ -9,6 +9,7 @@ import type { Version } from '../../projections/versions.ts'
 import { counted, firstOf, formatCount, formatNumber, indent, section, table } from './format.ts'
 
 const MOST_LISTED = 6
+const MOST_EARLIER = 3
 const LONGEST_CHANGES = 80
 
 export function viewResults(results: Results): string[][] {
@@ -17,7 +18,7 @@ export function viewResults(results: Results): string[][] {
     [`${describeVersion(results)}${title ? `: ${title}` : ''}`, ...indent(table(summaryOf(results)))],
     ...tables.map(viewTable),
     section(
-      'Failed runs',
+      tables.length > 0 ? 'Failed runs, whose values so far count in the tables' : 'Failed runs',
       firstOf(
         failures.map(({ run, error }) => `${run}: ${error}`),
         MOST_LISTED,
@@ -60,7 +61,7 @@ function summaryOf({ from, runs, outcome, exposure }: Results): string[][] {
 
 export function describeExposure({ earlier }: Exposure): string {
   const met = earlier.map(({ study, seeds }) => `${study} had met ${counted(seeds.length, 'held-out seed')}`)
-  return met.length > 0 ? `replication: ${met.join(', ')}` : 'first use in this ledger'
+  return met.length > 0 ? `replication: ${firstOf(met, MOST_EARLIER).join(', ')}` : 'first use in this ledger'
 }
 
 function viewFinding({
@@ -69,7 +70,6 @@ function viewFinding({
   says,
   test,
   cause,
-  slips = {},
   requires,
   comparisons,
   contrasts,
@@ -84,9 +84,6 @@ function viewFinding({
   return section(`Claim ${name}: ${verdict.toUpperCase()}`, [
     ...(isInWorking ? [] : [statement]),
     ...(why ? [`Because ${why}.`] : []),
-    ...Object.entries(slips).map(
-      ([unit, near]) => `No run was charged ${unit}, so spent.${unit} is 0. The nearest unit is ${near}.`,
-    ),
     ...comparisons.flatMap((comparison) => viewComparison(comparison)),
     ...table(contrasts.slice(0, 2 * MOST_LISTED).map(viewContrast)),
   ])

@@ -34,7 +34,12 @@ export function parseExpression(text: string): E.Either<string, Expression> {
 
 /** As `parseExpression`, for one that must give true or false. */
 export function parseTest(text: string): E.Either<string, Expression> {
-  return parseWhole(text, (parser) => parser.test(parser.disjunction(), 0))
+  return parseWhole(text, (parser) => {
+    const expression = parser.disjunction()
+    // In `a = b`, the fault is the `=`, and not that `a` is no test.
+    parser.end()
+    return parser.test(expression, 0)
+  })
 }
 
 /** What stands between a selector's brackets: `arm=a, condition=b|c`. */
@@ -56,7 +61,7 @@ function parseWhole<Result>(text: string, rule: (parser: Parser) => Result): E.E
   try {
     const parser = new Parser(text)
     const result = rule(parser)
-    parser.expect(/$/y, 'an operator or the end')
+    parser.end()
     return E.right(result)
   } catch (error) {
     if (error instanceof SyntaxFault) return E.left(error.message)
@@ -80,6 +85,10 @@ class Parser extends Tokens {
     return isTest(expression)
       ? expression
       : this.fail('expected a test, such as "score > 0", and not a number,', start)
+  }
+
+  end(): void {
+    this.expect(/$/y, 'an operator or the end')
   }
 
   selector(): Selector {

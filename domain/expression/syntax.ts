@@ -73,6 +73,20 @@ export function partsOf(expression: Expression): Expression[] {
   return [expression, ...childrenOf(expression).flatMap(partsOf)]
 }
 
+/** The labels that it selects or groups by. */
+export function labelsOf(expression: Expression): string[] {
+  return partsOf(expression).flatMap((part) =>
+    'selector' in part ? part.selector.map(({ label }) => label) : part.kind === 'aggregate' ? part.by : [],
+  )
+}
+
+/** The units whose spending it reads. */
+export function unitsOf(expression: Expression): string[] {
+  return partsOf(expression).flatMap((part) =>
+    part.kind === 'value' && part.name.startsWith('spent.') ? [part.name.slice('spent.'.length)] : [],
+  )
+}
+
 /** Whether it gives true or false, rather than a number. */
 export function isTest(expression: Expression): boolean {
   if (expression.kind === 'select' || expression.kind === 'counterpart' || expression.kind === 'fallback')

@@ -1,5 +1,13 @@
 export class SyntaxFault extends Error {}
 
+/** What other languages write, and what stands for it here. */
+const FOREIGN_OPERATORS = [
+  [/^&/, 'and'],
+  [/^\|/, 'or'],
+  [/^!(?!=)/, 'not'],
+  [/^=(?![=<>])/, '=='],
+] as const
+
 /** Reads an expression's text from left to right. */
 export class Tokens {
   at = 0
@@ -24,7 +32,9 @@ export class Tokens {
 
   fail(cause: string, at = this.at): never {
     const rest = this.text.slice(at, at + 20)
-    throw new SyntaxFault(`${cause} at ${rest ? `column ${at + 1} (${JSON.stringify(rest)})` : 'the end'}`)
+    const place = rest ? `column ${at + 1} (${JSON.stringify(rest)})` : 'the end'
+    const meant = FOREIGN_OPERATORS.find(([pattern]) => pattern.test(rest))?.[1]
+    throw new SyntaxFault(`${cause} at ${place}${meant ? `. Did you mean "${meant}"?` : ''}`)
   }
 
   since(start: number): string {
