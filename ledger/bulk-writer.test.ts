@@ -21,15 +21,8 @@ const BURSTS = `let step = 0
 function script(path: string, ending: string, limit = '') {
   const source = `import { openLedger } from '${LIBRARY}'
     const ledger = await openLedger(${JSON.stringify(path)}); const run = await ledger.startRun('bulk'); ${ending}`
-  return start('bash', [
-    '-c',
-    `${limit} exec "$@"`,
-    '-',
-    process.execPath,
-    '--input-type=module',
-    '-e',
-    source,
-  ]).exit
+  return start('sh', ['-c', `${limit} exec "$@"`, '-', process.execPath, '--input-type=module', '-e', source])
+    .exit
 }
 
 test('bulk, acts, other runs and another writer interleave with every event once and in order', async () => {
@@ -60,7 +53,7 @@ test('a write that fails on the other thread reaches the caller, and stops the w
   const ending = `process.on('SIGXFSZ', () => {})
     try { ${BURSTS}; await run.flush() } catch (error) { console.log(error.code) }
     await run.act('unsafe', () => console.log('performed')).catch((error) => console.log(error.code))`
-  const { stdout } = await script(path, ending, 'ulimit -f 12000;')
+  const { stdout } = await script(path, ending, 'ulimit -f 24000;')
   expect(stdout).toBe('store-failed\nstore-failed\n')
   expect((await verify({ ledger: path })).status).toBe('interrupted')
 })

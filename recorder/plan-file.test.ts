@@ -2,6 +2,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { encodeValue } from '../events/encode.ts'
+import { lackingProgram } from '../testing/command.ts'
 import { project } from '../testing/project.ts'
 import { scratch } from '../testing/scratch.ts'
 import { prepareStudy } from './prepare.ts'
@@ -83,7 +84,9 @@ socket.once('data', (line) => {
 const planOf = (command: string, arms: string) =>
   `{ name: trial, world: none, command: ${command}, sources: [job.cjs], arms: ${arms}, seeds: [1], timeoutSeconds: 5 }`
 
-test('a command that crashes, is killed or hangs fails its own run, and leaves nothing behind', async () => {
+test('a command that crashes, is killed or hangs fails its own run, and leaves nothing behind', async (context) => {
+  const reason = lackingProgram('rm')
+  context.skip(reason !== undefined, reason)
   const lab = project({
     'job.cjs': CLIENT,
     'plan.yaml': planOf('[node, job.cjs]', '[hangs, works, crashes, killed]'),

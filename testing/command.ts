@@ -69,6 +69,10 @@ export function lacking(what: string, isPresent: boolean): string | undefined {
   return `needs ${what}`
 }
 
+export function lackingProgram(name: string): string | undefined {
+  return lacking(name, !spawnSync(name, ['--version']).error)
+}
+
 export function lackingGit(): string | undefined {
-  return lacking('git', spawnSync('git', ['--version']).status === 0)
+  return lackingProgram('git')
 }
