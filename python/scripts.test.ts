@@ -6,6 +6,7 @@ import { beforeEach, expect, test } from 'vitest'
 import { COMMAND, start } from '../testing/command.ts'
 import { project } from '../testing/project.ts'
 import { lackingPython } from '../testing/python.ts'
+import { scratch } from '../testing/scratch.ts'
 
 beforeEach(({ skip }) => skip(lackingPython !== undefined, lackingPython))
 
@@ -104,6 +105,16 @@ test('a replay reports what was recorded inside an act, and does not wait for ev
   await lab.call(['exec', '--', 'python', 'job.py'])
   const { json } = await lab.call(['replay', 'job', '--json'])
   expect(json.replays[0].divergences).toMatchObject([{ event: 'run/job@2', recorded: '"charge"' }])
+})
+
+test('a replay refuses to overwrite what an imported module names by its absolute path', async () => {
+  const model = join(scratch(), 'model')
+  const lab = project({
+    'paths.py': `MODEL = "${model}"`,
+    'job.py': script('import paths\nopen(paths.MODEL, "w").close()\nantelog.run("job").finish()'),
+  })
+  await lab.call(['exec', '--', 'python', 'job.py'])
+  expect((await lab.call(['replay', 'job'])).stderr).toContain(`would overwrite ${model}`)
 })
 
 test('runs that workers start are matched by their labels, in any order', async () => {

@@ -1,12 +1,16 @@
 import type { ChildProcess } from 'node:child_process'
+import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { encodeValue } from '../events/encode.ts'
+import { AntelogError } from '../events/errors.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 import { absenceOf, type Divergence, mismatchOf, placeMismatch } from '../recorder/divergence.ts'
-import { describeEnding, type Ending, inheritedBy, passSignals, startChild } from '../recorder/exec/child.ts'
-import { Project } from '../recorder/exec/project.ts'
+import { describeEnding, type Ending, inheritedBy, startChild } from '../recorder/exec/child.ts'
+import { fixedPathsIn } from '../recorder/exec/fixed-paths.ts'
+import { isFile, Project, statOf } from '../recorder/exec/project.ts'
 import { ReplayLedger } from '../recorder/exec/replay-ledger.ts'
 import { type Comparison, Session } from '../recorder/exec/session.ts'
+import { passSignals } from '../recorder/exec/signals.ts'
 import { clientEnvironment } from '../recorder/pipe/client-environment.ts'
 import { ServedRun } from '../recorder/pipe/served-run.ts'
 import { PipeServer } from '../recorder/pipe/server.ts'
@@ -52,12 +56,35 @@ export async function replayCommand(
     ...(text ? changedVariables(text) : ['the command is yours, and not the recorded one']),
   ]
   const variables = Object.entries(text?.variables ?? {}).filter(([, value]) => !value.includes('***'))
-  const rerun = await runAgain(reader, record, project, options.inPlace, {
-    args: text?.args ?? options.command!,
+  const args = text?.args ?? options.command!
+  const written = record.written.filter((name) => hasContent(project.pathOf(name)))
+  if (!options.inPlace) refuseFixedWrites(args, { ...record, written }, project)
+  const rerun = await runAgain(reader, { ...record, written }, project, options.inPlace, {
+    args,
     folder: text ? record.command!.folder : project.nameOf('.'),
     env: { ...Object.fromEntries(variables), ...process.env },
   })
   return compare(record, rerun, [...changes, ...changedVersions([record.versions], rerun.versions)])
+}
+
+/** An emptied folder has nothing to lose, and the command may need it to be there. */
+function hasContent(path: string): boolean {
+  return statOf(path)?.isDirectory() ? readdirSync(path).length > 0 : isFile(path)
+}
+
+/** The copy spares a file of the project only where the command finds it by a relative path or an argument. */
+function refuseFixedWrites(
+  args: readonly string[],
+  { files, written }: CommandRecord,
+  project: Project,
+): void {
+  const scripts = Object.keys(files).map((name) => project.pathOf(name))
+  const atRisk = fixedPathsIn(args, scripts).find(
+    (path) => project.holds(path) && written.includes(project.nameOf(path)),
+  )
+  if (atRisk === undefined) return
+  const message = `the replay would overwrite ${atRisk}, which the command wrote, and names by its absolute path. Make that path relative, or move it away first`
+  throw new AntelogError('refused', message)
 }
 
 async function runAgain(

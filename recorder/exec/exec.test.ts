@@ -1,25 +1,35 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { once } from 'node:events'
-import { existsSync, renameSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs'
+import {
+  existsSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { COMMAND, LIBRARY, lackingGit, start } from '../../testing/command.ts'
+import { COMMAND, LIBRARY, lackingGit, lackingProgram, start } from '../../testing/command.ts'
 import { project } from '../../testing/project.ts'
 import { scratch } from '../../testing/scratch.ts'
 
 const sha256 = (text) => createHash('sha256').update(text).digest('hex')
+/** The shell's own `true`, since only Node and a shell are sure to be there. */
+const NOTHING = ['sh', '-c', ':']
 
 test('input, output and the exit status pass through, and the files and the commit are recorded', async (context) => {
   const reason = lackingGit()
   context.skip(reason !== undefined, reason)
-  const script = 'cat; echo warned >&2; cat data/a > out.txt; exit 7'
+  const script = 'read line; printf $line; echo warned >&2; printf A > out.txt; exit 7'
   const lab = project({ 'job.sh': script, 'data/a': 'A' })
   const git = (...args) => execFileSync('git', args, { cwd: lab.cwd }).toString().trim()
   git('init', '-q')
   git('add', '.')
   git('-c', 'user.name=test', '-c', 'user.email=test@example.org', 'commit', '-qm', 'first')
-  await lab.call(['exec', '--', 'true'])
+  await lab.call(['exec', '--', ...NOTHING])
   const args = ['exec', '--input', 'data', '--output', 'out.txt', '--', 'sh', 'job.sh', '--json']
   const { child, exit } = start(process.execPath, [COMMAND, ...args], lab)
   child.stdin!.end('typed')
@@ -31,8 +41,8 @@ test('input, output and the exit status pass through, and the files and the comm
     versions: { node: process.versions.node },
   })
   expect([ended, finished.status]).toEqual([{ exit: 7, outputs: { 'out.txt': sha256('A') } }, 'failed'])
-  await lab.call(['exec', '--', 'true'])
-  expect(lab.events('run/true.2')[0]!.data.command.git.dirty).toBe(true)
+  await lab.call(['exec', '--', ...NOTHING])
+  expect(lab.events('run/sh.2')[0]!.data.command.git.dirty).toBe(true)
   expect((await lab.call(['verify'])).status).toBe(0)
 })
 
@@ -55,7 +65,9 @@ test.each([
   expect(lab.events('run/wait.cjs')[1]!.data.signal).toBe('SIGTERM')
 })
 
-test("a shell's process substitution reaches the command, and the command's text can be withdrawn", async () => {
+test("a shell's process substitution reaches the command, and the command's text can be withdrawn", async (context) => {
+  const reason = lackingProgram('bash') ?? lackingProgram('cat')
+  context.skip(reason !== undefined, reason)
   const lab = project()
   const { stdout } = await start(
     'bash',
@@ -73,15 +85,15 @@ test("a shell's process substitution reaches the command, and the command's text
     status: 3,
     stderr: expect.stringContaining('withdrawn'),
   })
-  expect((await lab.call(['replay', 'cat', '--', 'true'])).status).toBe(0)
+  expect((await lab.call(['replay', 'cat', '--', ...NOTHING])).status).toBe(0)
 })
 
 test('a missing program, input or output is named', async () => {
   const lab = project()
   for (const [args, status, message] of [
     [['--', 'no-such-program'], 2, 'cannot run no-such-program'],
-    [['--input', 'absent', '--', 'true'], 2, 'there is no input absent'],
-    [['--output', 'absent', '--', 'true'], 0, 'the declared output absent does not exist'],
+    [['--input', 'absent', '--', ...NOTHING], 2, 'there is no input absent'],
+    [['--output', 'absent', '--', ...NOTHING], 0, 'the declared output absent does not exist'],
   ] as const)
     expect(await lab.call(['exec', ...args])).toMatchObject({
       status,
@@ -92,7 +104,8 @@ test('a missing program, input or output is named', async () => {
 test('a replay compares declared outputs, and changes neither the ledger nor any file', async () => {
   const outside = scratch()
   const lab = project({
-    'job.sh': 'for f in out.txt undeclared.txt "$1" linked/file; do cat in.txt > "$f"; done',
+    'job.sh':
+      'read text < in.txt; for f in out.txt undeclared.txt "$1" linked/file; do printf $text > "$f"; done',
     'in.txt': 'first',
   })
   symlinkSync(outside, join(lab.cwd, 'linked'))
@@ -119,7 +132,7 @@ test('a replay compares declared outputs, and changes neither the ledger nor any
     replayed: `"${sha256('second')}"`,
   })
   // An output that the command no longer writes must not pass by lying there still.
-  expect((await lab.call(['replay', 'job.sh', '--', 'true'])).status).toBe(1)
+  expect((await lab.call(['replay', 'job.sh', '--', ...NOTHING])).status).toBe(1)
   expect(await lab.call(['replay', 'job.sh', '--in-place'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('would overwrite'),
@@ -135,7 +148,7 @@ test('a replay compares declared outputs, and changes neither the ledger nor any
 
 test('a replay refuses to write over a named file outside the project, or to copy a huge project', async () => {
   const [lab, target] = [project(), join(scratch(), 'model.bin')]
-  await lab.call(['exec', '--name', 'job', '--', 'touch', target])
+  await lab.call(['exec', '--name', 'job', '--', 'sh', '-c', ': > "$0"', target])
   expect(await lab.call(['replay', 'job'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining(target),
@@ -148,17 +161,57 @@ test('a replay refuses to write over a named file outside the project, or to cop
   })
 })
 
+test.each<[string, (folder: string) => string]>([
+  ['a bare path', (folder) => `echo replayed >${folder}/old/result`],
+  ['a quoted path', (folder) => `echo replayed > "${folder}/old/a result"`],
+  ['a folder', (folder) => `OUT=${folder}/old; echo replayed > $OUT/result`],
+  ['a path with a placeholder', (folder) => `echo replayed > "${folder}/old/res$(echo ult)"`],
+  ['a path from the home folder', () => 'echo replayed > ~/old/result'],
+])('a replay refuses to overwrite what a script names by %s', async (_how, scriptFor) => {
+  const files = { 'old/result': 'old', 'old/a result': 'old' }
+  const lab = project(files)
+  for (const HOME of [lab.cwd, scratch(files)]) {
+    writeFileSync(join(lab.cwd, 'job.sh'), scriptFor(HOME))
+    const { stream } = JSON.parse((await lab.call(['exec', '--json', '--', 'sh', 'job.sh'], { HOME })).stderr)
+    const paths = Object.keys(files).map((name) => join(HOME, name))
+    for (const path of paths) writeFileSync(path, 'precious')
+    expect(await lab.call(['replay', stream], { HOME })).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(`would overwrite ${HOME}/old`),
+    })
+    expect(paths.map((path) => readFileSync(path, 'utf8'))).toEqual(['precious', 'precious'])
+    for (const path of paths) rmSync(path)
+    expect((await lab.call(['replay', stream], { HOME })).status).toBe(0)
+  }
+})
+
+test('an absolute path that was only read, or has been made relative, stops no replay', async () => {
+  const [lab, data] = [project(), scratch({ 'in.txt': 'text\n' })]
+  const script = `read text < ${data}/in.txt 2>/dev/null; echo $text > ${lab.cwd}/out.txt`
+  await lab.call(['exec', '--name', 'job', '--', 'sh', '-c', script])
+  expect(lab.events('run/job')[1]!.data).toEqual({ written: ['out.txt'] })
+  expect((await lab.call(['replay', 'job'])).stderr).toContain('Make that path relative')
+  const relative = script.replace(`${lab.cwd}/`, '')
+  expect((await lab.call(['replay', 'job', '--', 'sh', '-c', relative])).status).toBe(0)
+})
+
+test("a replay refuses where the command wrote over an old file in an argument's folder", async () => {
+  const [lab, folder] = [project(), scratch({ 'deep/model': 'old' })]
+  await lab.call(['exec', '--name', 'job', '--', 'sh', '-c', 'echo new > "$0"/deep/model', folder])
+  expect((await lab.call(['replay', 'job'])).stderr).toContain(`would overwrite ${folder}`)
+})
+
 test("a stranger's command runs only with --allow-code", async () => {
   const [lab, marker] = [project(), join(scratch(), 'ran')]
-  await lab.call(['exec', '--name', 'job', '--', 'sh', '-c', 'touch "$MARKER"'], { MARKER: 'own' })
+  await lab.call(['exec', '--name', 'job', '--', 'sh', '-c', ': > "$MARKER"'], { MARKER: 'own' })
   const stranger = { ANTELOG_KEY_FILE: join(scratch(), 'key.pem'), MARKER: marker }
   const refused = await lab.call(['replay', 'job'], stranger)
   expect([refused.status, refused.stderr, existsSync(marker)]).toEqual([
     2,
-    expect.stringMatching(/touch.*--allow-code/),
+    expect.stringMatching(/MARKER.*--allow-code/),
     false,
   ])
-  expect((await lab.call(['replay', 'job', '--', 'true'], stranger)).status).toBe(0)
+  expect((await lab.call(['replay', 'job', '--', ...NOTHING], stranger)).status).toBe(0)
   expect([(await lab.call(['replay', 'job', '--allow-code'], stranger)).status, existsSync(marker)]).toEqual([
     0,
     true,

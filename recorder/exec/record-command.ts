@@ -1,4 +1,5 @@
 import type { ChildProcess } from 'node:child_process'
+import { existsSync } from 'node:fs'
 import { basename } from 'node:path'
 import { LIMITS } from '../../events/limits.ts'
 import { redact } from '../../events/redact.ts'
@@ -12,10 +13,13 @@ import { hostOf } from '../pipe/ledger-host.ts'
 import { type PipeHost, PipeServer } from '../pipe/server.ts'
 import type { RunLog } from '../run-log.ts'
 import { type CaptureOptions, type Command, captureCommand, pathsIn } from './capture.ts'
-import { describeEnding, type Ending, inheritedBy, passSignals, startChild } from './child.ts'
-import { isFile, Project, statOf } from './project.ts'
+import { describeEnding, type Ending, inheritedBy, startChild } from './child.ts'
+import { fixedPathsIn } from './fixed-paths.ts'
+import { isFile, Project } from './project.ts'
 import { runsWithin } from './runs-within.ts'
 import { Session } from './session.ts'
+import { passSignals } from './signals.ts'
+import { WriteWatch } from './write-watch.ts'
 
 export interface ExecOptions extends CaptureOptions {
   readonly ledger?: string | URL
@@ -44,14 +48,16 @@ export async function recordCommand(
   const run = await own.start(options.name ?? nameOf(args, project), { command })
   const log = ExploratoryRun.logOf(run)
   const host = hostOf(own, location, run.stream)
-  const server = new PipeServer({ ...host, describe: noteOnce(log, project, command) })
+  const loaded: string[] = []
+  const server = new PipeServer({ ...host, describe: noteOnce(log, project, command, loaded) })
   let child: ChildProcess | undefined
   const stopPassing = passSignals(() => child)
   try {
     await server.listen()
     const session = Session.create(server.folder, { ledger: location, command: run.stream })
     const env = { ...clientEnvironment(server.path), ...session.variables }
-    const findWritten = watchFiles(pathsIn(args, project))
+    const files = Object.keys(command.files).map((name) => project.pathOf(name))
+    const watch = new WriteWatch(project, [...pathsIn(args, project), ...fixedPathsIn(args, files)])
     const started = await startChild(args, { stdio: inheritedBy(args), env }).catch(async (error) => {
       await run.finish({ error })
       throw error
@@ -60,7 +66,7 @@ export async function recordCommand(
     const ending = await started.ended
     await server.drain()
 
-    const written = findWritten().map((path) => project.nameOf(path))
+    const written = watch.written(fixedPathsIn([], loaded)).map((path) => project.nameOf(path))
     if (written.length > 0) log.record('command.noted', { written })
     const paths = command.outputs.map((name) => project.pathOf(name))
     log.record('command.ended', { ...ending, outputs: project.hashes(paths) })
@@ -76,7 +82,7 @@ export async function recordCommand(
       stream: run.stream,
       ...ending,
       runs,
-      missingOutputs: (options.output ?? []).filter((path) => !statOf(path)),
+      missingOutputs: (options.output ?? []).filter((path) => !existsSync(path)),
     }
   } finally {
     stopPassing()
@@ -91,24 +97,15 @@ function nameOf(args: readonly string[], project: Project): string {
   return redact(basename(script)).slice(0, LIMITS.nameLength).toWellFormed()
 }
 
-/** A client describes itself as each run starts and ends. Only what is new is recorded. */
-function noteOnce(log: RunLog, project: Project, command: Command): PipeHost['describe'] {
+/** A client describes itself as each run starts and ends. Only what is new is recorded, and added to `loaded`. */
+function noteOnce(log: RunLog, project: Project, command: Command, loaded: string[]): PipeHost['describe'] {
   const [files, versions] = [new Set(Object.keys(command.files)), new Set(Object.keys(command.versions))]
   const isNew = (seen: Set<string>, name: string): boolean => seen.size < seen.add(name).size
-  return (loaded, given) => {
-    const paths = loaded.filter((path) => project.holds(path) && isNew(files, project.nameOf(path)))
+  return (described, given) => {
+    const paths = described.filter((path) => project.holds(path) && isNew(files, project.nameOf(path)))
+    loaded.push(...paths)
     const fresh = Object.entries(given).filter(([name]) => isNew(versions, name))
     if (paths.length + fresh.length > 0)
       log.record('command.noted', { files: project.hashes(paths), versions: Object.fromEntries(fresh) })
   }
-}
-
-/** Returns what lists those of the paths that have been written since. A replay must not overwrite them. */
-function watchFiles(paths: readonly string[]): () => string[] {
-  const stampOf = (path: string): number | undefined => {
-    const stats = statOf(path)
-    return stats?.isFile() || stats?.isDirectory() ? stats.mtimeMs : undefined
-  }
-  const before = paths.map(stampOf)
-  return () => paths.filter((path, at) => stampOf(path) !== before[at])
 }
