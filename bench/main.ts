@@ -1,8 +1,7 @@
-// Antelog and its peers, side by side in one run. `npm run bench -- --help` lists the parts.
-import { cpus } from 'node:os'
 import { join } from 'node:path'
-import { Argument, Command } from 'commander'
+import { Argument } from 'commander'
 import { compare, type Entrant } from './compare.ts'
+import { commandWithSizes, printHeading, type Sizes } from './harness.ts'
 import { newFolder, remove, type Sample, timeCommand, timeNode, timeTask } from './measure.ts'
 import type { Order } from './task.ts'
 import { EVENTS_PER_SHORT_RUN, type Task, type Workload } from './workloads.ts'
@@ -169,12 +168,10 @@ const PARTS: Record<string, () => void> = {
   },
 }
 
-const program = new Command('npm run bench --')
+const program = commandWithSizes('npm run bench --', 3)
   .addArgument(new Argument('[parts...]', 'by default, all').choices(Object.keys(PARTS)))
-  .option('--rounds <count>', 'samples of each entrant', Number, 3)
-  .option('--scale <factor>', 'a factor on every size', Number, 1)
   .parse()
-const { rounds, scale } = program.opts<{ rounds: number; scale: number }>()
+const { rounds, scale } = program.opts<Sizes>()
 
 function scaled(count: number): number {
   return Math.ceil(count * scale)
@@ -227,7 +224,5 @@ function queries(title: string, folder: string, calls: readonly string[][]): voi
   ])
 }
 
-console.log(
-  `Node ${process.versions.node}, ${cpus().length} × ${cpus()[0]?.model}. Medians of ${rounds} rounds, with their range.`,
-)
+printHeading(rounds)
 for (const part of program.args.length > 0 ? program.args : Object.keys(PARTS)) PARTS[part]!()

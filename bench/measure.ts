@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { fileURLToPath } from 'node:url'
-import { buildSync } from 'esbuild'
+import { buildTask, DIST, scratchIn } from './harness.ts'
 import type { Order } from './task.ts'
 
 export interface Sample {
@@ -10,12 +9,9 @@ export interface Sample {
   readonly peakMegabytes: number
 }
 
-const HERE = fileURLToPath(new URL('.', import.meta.url))
-const COMMAND = join(HERE, '../dist/antelog.js')
-
-// Beside the peers, so that they resolve, and on the project's disk, since a temporary folder may never sync.
-const SCRATCH = mkdtempSync(join(HERE, 'node_modules/.scratch-'))
-process.on('exit', () => rmSync(SCRATCH, { recursive: true, force: true }))
+const COMMAND = join(DIST, 'antelog.js')
+const SCRATCH = scratchIn(import.meta.dirname)
+const TASK = buildTask(import.meta.dirname, SCRATCH)
 process.env.ANTELOG_KEY_FILE = join(SCRATCH, 'key.pem')
 
 const REPORT_PEAK = join(SCRATCH, 'report-peak.cjs')
@@ -23,20 +19,6 @@ writeFileSync(
   REPORT_PEAK,
   `process.on('exit', () => require('fs').writeSync(2, '\\n' + process.resourceUsage().maxRSS))`,
 )
-
-// Plain JavaScript, so that no TypeScript loader adds to anyone's time or memory.
-buildSync({
-  entryPoints: [join(HERE, 'task.ts')],
-  outdir: SCRATCH,
-  outExtension: { '.js': '.mjs' },
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'node',
-  packages: 'external',
-  alias: { antelog: join(HERE, '../dist/index.js') },
-  external: [join(HERE, '../dist/*')],
-})
 
 export function newFolder(): string {
   return mkdtempSync(join(SCRATCH, 'data-'))
@@ -69,7 +51,7 @@ export function timeTask(
 ): Sample {
   const folder = order.folder ?? newFolder()
   const { output, seconds, peakMegabytes } = timeNode([
-    join(SCRATCH, 'task.mjs'),
+    TASK,
     JSON.stringify({ workload: 'main', ...order, folder }),
   ])
   if (!order.folder) remove(folder)

@@ -1,7 +1,7 @@
 // Does one task of one contender in a process of its own, and prints how long it took.
 import { type Contender, type Task, WORKLOADS, type Workload } from './workloads.ts'
 
-export const CONTENDERS = {
+const CONTENDERS = {
   Antelog: async (): Promise<Contender> => (await import('./contenders/antelog.ts')).contender,
   'SQLite chain': async (): Promise<Contender> => (await import('./contenders/sqlite.ts')).sqlite(true),
   SQLite: async (): Promise<Contender> => (await import('./contenders/sqlite.ts')).sqlite(false),

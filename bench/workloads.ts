@@ -33,8 +33,8 @@ export type Contender = Partial<Record<Task, (job: Job) => Promise<void> | void>
 export type Task = 'record' | 'act' | 'actTogether' | 'shortRuns' | 'evolve' | 'open' | 'verify' | 'fold'
 
 /** How many events a peer writes at once, and how many loops run side by side. */
-export const BATCH = 1000
-export const CONCURRENCY = 64
+const BATCH = 1000
+const CONCURRENCY = 64
 export const EVENTS_PER_SHORT_RUN = 8
 
 /** Calls `work` for each number below `count`, from `CONCURRENCY` loops at once. */

@@ -1,4 +1,3 @@
-import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { wrongImports } from './layers.ts'
 
@@ -8,4 +7,4 @@ test.each([
   ['domain/gate.ts', "import type { x } from 'antelog'", 1],
   ['experiments/forage/world.ts', "import { x } from 'antelog'; import { y } from './cues.ts'", 0],
   ['experiments/forage/world.ts', "import { x } from '../../seeds/random.ts'", 1],
-])('%s: %s', (path, source, faults) => expect(wrongImports(join(path), source)).toHaveLength(faults))
+])('%s: %s', (path, source, faults) => expect(wrongImports(path, source)).toHaveLength(faults))

@@ -1,5 +1,5 @@
 // Checks that each folder imports only what stands above it.
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { dirname, join, sep } from 'node:path'
 
 const LAYERS = [
@@ -35,9 +35,8 @@ export function wrongImports(path: string, source: string): string[] {
 
 function sourcesOf(layer: string): string[] {
   if (layer.endsWith('.ts')) return [layer]
-  const paths = existsSync(layer) ? readdirSync(layer, { recursive: true, encoding: 'utf8' }) : []
-  return paths
-    .filter((path) => /(?<!\.test)\.tsx?$/.test(path) && !path.startsWith('testing'))
+  return readdirSync(layer, { recursive: true, encoding: 'utf8' })
+    .filter((path) => /(?<!\.test)\.tsx?$/.test(path))
     .map((path) => join(layer, path))
 }
 

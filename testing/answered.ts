@@ -1,10 +1,9 @@
 import { cpSync } from 'node:fs'
-import { join } from 'node:path'
 import { openLedger } from '../index.ts'
-import { scratch } from './scratch.ts'
+import { newLedger } from './small-ledgers.ts'
 
 /** Adds a run of sealed actions to a ledger, by default a new one. Returns its checkpoint afterwards. */
-export async function recordAnswers(ledger = join(scratch(), '.antelog'), name = 'tuning', actions = 3) {
+export async function recordAnswers(ledger = newLedger(), name = 'tuning', actions = 3) {
   const open = await openLedger(ledger)
   const run = await open.startRun(name)
   for (let step = 0; step < actions; step++) await run.act({ probe: step }, () => `answer ${step} é`)
@@ -15,7 +14,7 @@ export async function recordAnswers(ledger = join(scratch(), '.antelog'), name =
 }
 
 export function copyOf(ledger: string): string {
-  const copy = join(scratch(), '.antelog')
+  const copy = newLedger()
   cpSync(ledger, copy, { recursive: true })
   return copy
 }

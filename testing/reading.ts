@@ -1,10 +1,9 @@
-import { join } from 'node:path'
 import { type Ledger, openLedger, type Reading, type Run, readLedger } from '../index.ts'
-import { scratch } from './scratch.ts'
+import { newLedger } from './small-ledgers.ts'
 
 /** Records into a new ledger, beginning with the run `run/r`, and returns the ledger's path. */
 export async function recorded(body: (run: Run, ledger: Ledger, path: string) => unknown): Promise<string> {
-  const path = join(scratch(), '.antelog')
+  const path = newLedger()
   const ledger = await openLedger(path)
   try {
     await body(await ledger.startRun('r'), ledger, path)

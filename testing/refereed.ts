@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { freeze, publicKey, serveReferee } from '../index.ts'
 import { ensureKey } from '../ledger/keys.ts'
 import { scratch } from './scratch.ts'
+import { newLedger } from './small-ledgers.ts'
 import { studyFile } from './studies.ts'
 
 const WORLD = `const hidden = ({ random, seed, metric }) => {
@@ -25,7 +26,7 @@ export async function freezeRefereed(
   body = BISECT,
   fields = '',
   world = WORLD,
-  found = (_events: []) => join(scratch(), '.antelog'),
+  found = (_events: []) => newLedger(),
 ) {
   const keyFile = join(scratch(), 'referee.pem')
   const referee = ensureKey(keyFile).publicKey

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { runStudy } from '../index.ts'
 import { scratch } from './scratch.ts'
+import { newLedger } from './small-ledgers.ts'
 
 /** Writes a study's file: a small plan, with `fields` added or replaced, around the body of `run`. */
 export function studyFile(body: string, fields = '', prelude = ''): string {
@@ -14,7 +15,7 @@ export function studyFile(body: string, fields = '', prelude = ''): string {
 
 /** Records such a study into a new ledger, on one worker. */
 export async function recordTrial(body: string, fields = '', prelude = '') {
-  const ledger = join(scratch(), '.antelog')
+  const ledger = newLedger()
   const file = studyFile(body, fields, prelude)
   return { ledger, file, results: await runStudy(file, { ledger, workers: 1 }) }
 }

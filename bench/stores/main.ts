@@ -1,38 +1,16 @@
 // Antelog beside Emmett on one PostgreSQL: a new server of its own, or the one at POSTGRES_URL, which keeps the data.
 import { execFileSync } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
-import { mkdtempSync, rmSync } from 'node:fs'
-import { cpus } from 'node:os'
 import { join } from 'node:path'
-import { fileURLToPath } from 'node:url'
-import { Command } from 'commander'
-import { buildSync } from 'esbuild'
 import { POSTGRES_PROGRAMS, startPostgres } from '../../testing/stores/postgres.ts'
 import { compare, type Entrant } from '../compare.ts'
+import { buildTask, commandWithSizes, printHeading, type Sizes, scratchIn } from '../harness.ts'
 import type { Order } from './task.ts'
 
-const { rounds, scale } = new Command('npm run bench:stores --')
-  .option('--rounds <count>', 'samples of each entrant', Number, 5)
-  .option('--scale <factor>', 'a factor on every size', Number, 1)
-  .parse()
-  .opts<{ rounds: number; scale: number }>()
+const { rounds, scale } = commandWithSizes('npm run bench:stores --', 5).parse().opts<Sizes>()
 
-const HERE = fileURLToPath(new URL('.', import.meta.url))
-// Beside the peers, so that they resolve.
-const SCRATCH = mkdtempSync(join(HERE, 'node_modules/.scratch-'))
-process.on('exit', () => rmSync(SCRATCH, { recursive: true, force: true }))
-
-// Plain JavaScript, so that no TypeScript loader adds to anyone's time or memory.
-buildSync({
-  entryPoints: [join(HERE, 'task.ts')],
-  outfile: join(SCRATCH, 'task.mjs'),
-  bundle: true,
-  format: 'esm',
-  platform: 'node',
-  packages: 'external',
-  alias: { antelog: join(HERE, '../../dist/index.js') },
-  external: [join(HERE, '../../dist/*')],
-})
+const SCRATCH = scratchIn(import.meta.dirname)
+const TASK = buildTask(import.meta.dirname, SCRATCH)
 
 const { POSTGRES_URL } = process.env
 if (!POSTGRES_URL && !POSTGRES_PROGRAMS) throw new Error('Install PostgreSQL, or set POSTGRES_URL')
@@ -53,16 +31,14 @@ function entrant(order: Omit<Order, 'url' | 'place'> & Partial<Order>, home?: st
         XDG_CACHE_HOME: cache,
         HOME: cache,
       }
-      const args = [join(SCRATCH, 'task.mjs'), JSON.stringify({ url, place: newName(), ...order })]
+      const args = [TASK, JSON.stringify({ url, place: newName(), ...order })]
       return JSON.parse(execFileSync(process.execPath, args, { env, encoding: 'utf8' }))
     },
   }
 }
 
 const NAMES = ['Antelog', 'Emmett'] as const
-console.log(
-  `Node ${process.versions.node}, ${cpus().length} × ${cpus()[0]?.model}. Medians of ${rounds} rounds, with their range.`,
-)
+printHeading(rounds)
 try {
   // This also makes both stores' tables, before anything is timed.
   const stored = { count: Math.ceil(300_000 * scale), batch: 1000, place: newName() }

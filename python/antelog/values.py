@@ -163,7 +163,9 @@ def _encode_other(value: Any, depth: int) -> str:
         return f'{{"$bytes":"{b2a_base64(bytes(value), newline=False).decode()}"}}'
     if isinstance(value, enum.Enum):
         return _encode(value.value, depth)
-    if isinstance(value, Named | os.PathLike | str):
+    if isinstance(value, os.PathLike):
+        return _encode_text(os.fsdecode(value))
+    if isinstance(value, Named | str):
         return _encode_text(str(value))
     if isinstance(value, int | float):
         return _encode(int(value) if isinstance(value, int) else float(value), depth)

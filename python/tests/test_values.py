@@ -1,5 +1,6 @@
 import dataclasses
 import math
+import os
 import pathlib
 import subprocess
 import types
@@ -83,6 +84,12 @@ def test_other_values_come_back_as_recorded(run):
     expected = {"bytes": b"\0\xff", "point": {"x": 1}, "3": [1e20, "a/b"], "$key": {"$$": None}}
     reply = run.act("echo", lambda: given)
     assert (reply, type(reply["3"][0])) == (expected, float)
+
+
+def test_any_path_is_recorded_as_its_text(run, tmp_path):
+    (tmp_path / "model").touch()
+    [entry] = os.scandir(tmp_path)
+    assert run.act("echo", lambda: entry) == str(tmp_path / "model")
 
 
 def test_a_tensor_is_detached_first(run):

@@ -97,15 +97,17 @@ async function importsOf(paths: readonly string[]): Promise<string[]> {
   const { build } = await import('esbuild')
   const folder = dirname(scripts[0]!)
   const built = await build({
-    ...{ absWorkingDir: folder, entryPoints: scripts, outdir: 'unused', write: false, metafile: true },
-    ...{
-      bundle: true,
-      packages: 'external',
-      external: ['file:*'],
-      platform: 'node',
-      format: 'esm',
-      logLevel: 'silent',
-    },
+    absWorkingDir: folder,
+    entryPoints: scripts,
+    outdir: 'unused',
+    write: false,
+    metafile: true,
+    bundle: true,
+    packages: 'external',
+    external: ['file:*'],
+    platform: 'node',
+    format: 'esm',
+    logLevel: 'silent',
   }).catch(() => undefined)
   return Object.keys(built?.metafile?.inputs ?? {}).map((path) => resolve(folder, path))
 }

@@ -91,6 +91,8 @@ test.each([
   ['"call":"step","world":7', 'no world was opened'],
   ['"call":"episode.finish"', 'no episode is open'],
   ['"call":"episode.start","labels":3', 'labels: expected an object'],
+  ['"call":"describe","files":[3]', 'files[0]: expected text'],
+  ['"call":"describe","versions":"3"', 'versions: expected'],
   ['"call":"judge"', 'needs a frozen plan'],
   ['"call":"name","line":1', 'not a metric'],
   ['"call":"start","name":"a","protocol":2', 'speaks protocol 2'],

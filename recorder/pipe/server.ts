@@ -4,9 +4,11 @@ import { createServer, type Socket } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import * as E from 'fp-ts/lib/Either.js'
 import { AntelogError, reportError, reviveError } from '../../events/errors.ts'
+import { fields, listOf, recordOf, Text } from '../../events/fields.ts'
 import { formatBytes } from '../../events/limits.ts'
-import { preview } from '../../events/validate.ts'
+import { preview, validate } from '../../events/validate.ts'
 import { LineNames } from './line-names.ts'
 import type { ServedRun } from './served-run.ts'
 import {
@@ -28,6 +30,8 @@ export interface PipeHost {
   /** Called once a run can go no further against its record, and before its client is told. */
   onHalt?(): void
 }
+
+const Description = fields({ files: listOf(Text), versions: recordOf(Text) })
 
 /** How long a process that outlives its command may hold the pipe without a word. */
 const LINGER_MS = 1000
@@ -51,10 +55,10 @@ export class PipeServer {
     await once(this.server.listen(this.path), 'listening')
   }
 
-  /** Takes in all that clients have sent, and then closes. A `patient` server waits for every client to leave. */
-  async drain(patient = false): Promise<void> {
+  /** Takes in all that clients have sent, and then closes. A patient server waits for every client to leave. */
+  async drain(isPatient = false): Promise<void> {
     const closed = new Promise<boolean>((resolve) => this.server.close(() => resolve(true)))
-    for (let seen = -1; patient || seen < this.chunks; ) {
+    for (let seen = -1; isPatient || seen < this.chunks; ) {
       seen = this.chunks
       if (await Promise.race([closed, sleep(LINGER_MS, false, { ref: false })])) break
     }
@@ -137,11 +141,7 @@ export class PipeServer {
     this.site = typeof request.site === 'string' ? request.site : undefined
     if (request.call === 'start') return this.start(request)
     if (request.call === 'name') return names.find(request.line)
-    if (request.call === 'describe')
-      return this.host.describe?.(
-        (request.files ?? []) as string[],
-        (request.versions ?? {}) as Record<string, string>,
-      )
+    if (request.call === 'describe') return this.describe(request)
     const run = this.runs.get(request.run!)
     if (!run)
       throw new AntelogError(
@@ -152,6 +152,15 @@ export class PipeServer {
     const result = run.perform(request)
     if (request.call === 'metric' && request.id === undefined) names.note(stream, rev)
     return result
+  }
+
+  private describe({ files, versions }: Request): void {
+    const checked = validate(Description, { files: files ?? [], versions: versions ?? {} })
+    if (E.isLeft(checked)) {
+      const { field, cause } = checked.left
+      throw new AntelogError('bad-value', `${field}: ${cause}`, { field })
+    }
+    this.host.describe?.(checked.right.files, checked.right.versions)
   }
 
   private async start(request: Request): Promise<unknown> {

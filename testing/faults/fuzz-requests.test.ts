@@ -18,7 +18,7 @@ import { hostOf } from '../../recorder/pipe/ledger-host.ts'
 import { PipeServer } from '../../recorder/pipe/server.ts'
 import { prepareStudy } from '../../recorder/prepare.ts'
 import { HostedRun } from '../../recorder/referee/hosted-run.ts'
-import { pack } from '../../recorder/referee/protocol.ts'
+import { pack, type Step } from '../../recorder/referee/protocol.ts'
 import { Referee } from '../../recorder/referee/referee.ts'
 import { freezeRefereed } from '../refereed.ts'
 import { scratch } from '../scratch.ts'
@@ -192,7 +192,7 @@ test('a referee signs nothing for a changed request that it had not signed befor
 
 test('a referee refuses or takes any event that an author has sealed', async () => {
   const [stream, freeze] = ['run/trial/a/1', 'f'.repeat(64)]
-  const steps = [
+  const steps: { type: string; data: object; want: Step['want'] }[] = [
     { type: 'run.started', data: {}, want: 'nothing' },
     { type: 'episode.started', data: { labels: {} }, want: 'nothing' },
     { type: 'world.opened', data: { name: 'hidden' }, want: 'nothing' },
@@ -220,7 +220,7 @@ test('a referee refuses or takes any event that an author has sealed', async () 
       let prev = freeze
       for (const [rev, { type, data, want }] of changed.entries()) {
         const line = canonicalize({ data, prev, rev, stream, type })!
-        await run.take({ stream, from: rev, lines: [line], blobs: [], want: want as any, world: 2 })
+        await run.take({ stream, from: rev, lines: [line], blobs: [], want, world: 2 })
         prev = hashLine(line)
       }
       return true

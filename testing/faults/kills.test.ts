@@ -9,7 +9,7 @@ import { openLedger, range, verify } from '../../index.ts'
 import { start } from '../command.ts'
 import { rawEvents, rawRuns } from '../events.ts'
 import { scratch } from '../scratch.ts'
-import { countIn, IS_FULL, randomIntegers, report } from './scale.ts'
+import { IS_FULL, randomIntegers, report } from './scale.ts'
 
 const WRITERS = 8
 // Each writer reads the whole log as it starts, so the kills are spread over several ledgers.
@@ -81,7 +81,7 @@ test('case 7: kill -9 at random moments of eight writers: no loss, no double, no
     }
     expect([...runs.keys()].filter((stream) => !acknowledged.has(stream))).toEqual([])
     for (const { type } of rawEvents(ledger))
-      if (type === 'tail.recovered') countIn(counts, 'torn batches recovered')
+      if (type === 'tail.recovered') counts['torn batches recovered']++
     rmSync(folder, { recursive: true })
   }
   expect(counts['acknowledged commits']).toBeGreaterThan(counts.kills / 2)

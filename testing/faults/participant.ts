@@ -1,5 +1,6 @@
 // One process of the kill test: a writer that records until it is killed, or a reader that verifies again and again.
 import { writeSync } from 'node:fs'
+import { setTimeout as pause } from 'node:timers/promises'
 import { blob } from '../../events/marks.ts'
 import { FileStore } from '../../ledger/stores/files.ts'
 import { LedgerWriter } from '../../ledger/writer.ts'
@@ -10,7 +11,6 @@ const [role, path, name] = process.argv.slice(2)
 // Small segments, so that kills also fall on their rolling.
 const openStore = () => new FileStore(path, { segmentBytes: 256 * 1024 })
 const say = (line: string) => writeSync(1, `${line}\n`)
-const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms))
 
 if (role === 'writer') {
   const ledger = new OpenLedger(LedgerWriter.create(openStore()))

@@ -5,7 +5,7 @@ import { createRandom } from '../../seeds/random.ts'
 const COUNTS = process.env.FAULT_COUNTS
 
 export const IS_FULL = COUNTS !== undefined
-export const SEED = Number(process.env.FAULT_SEED ?? 20270102)
+const SEED = Number(process.env.FAULT_SEED ?? 20270102)
 
 /** Adds a line to the campaign's summary. */
 export function report(what: string, counts: Record<string, number>): void {

@@ -6,7 +6,7 @@ export const SOURCES =
   /^(events\/(check-data|check-type|decode)|domain\/[\w-]+|ledger\/(?!diagnose|damage|copier|writer|bundle)[\w-]+|ledger\/(stores\/segments|receipts\/check)|projections\/study|recorder\/(journal|divergence)|replayer\/(?!copy|serve|project-copy)[\w-]+)\.ts$/
 
 /** How a fault is reported: by code that begins so, in a function of such a name. */
-export const REPORTS: readonly [code: RegExp, within?: RegExp][] = [
+const REPORTS: readonly [code: RegExp, within?: RegExp][] = [
   [/^(damageAt|breachAt|damaged|diagnose|errorOfFault|refuted|broken|fault|unknown|malformed)\(/],
   [/^(refuse\(RULE|E\.left\(\{ rule|(AFTER_FINISH|LACKS_INPUT)$)/],
   [/^new AntelogError\(\s*'(damaged|rule-broken|unknown-format)'/],
@@ -21,7 +21,7 @@ export const REPORTS: readonly [code: RegExp, within?: RegExp][] = [
 
 /** A call that is a check as a whole: it throws, or returns a refusal. */
 const CHECKING_CALL =
-  /^(\w+\.)?(check(?!NothingAtRisk)[A-Z]\w*|compareCheckpoint|startRun)\(|^(blobs|rules|referees)\.visit\(|^this\.data\.check\(/
+  /^(\w+\.)?(check[A-Z]\w*|compareCheckpoint|startRun)\(|^(blobs|rules|referees)\.visit\(|^this\.data\.check\(/
 const FUNCTION = /^(FunctionDeclaration|MethodDefinition)$/
 
 export interface Check {
