@@ -12,10 +12,13 @@ export const SITES = [
   { name: 'marsh', x: -24, y: 32 },
   { name: 'ridge', x: -14, y: -48 },
 ] as const
-export const DISTANCE_PER_TICK = 10
+const DISTANCE_PER_TICK = 10
 export const HANDLING_TICKS = 2
 /** One way, for each site. */
-export const TRAVEL_TICKS = SITES.map(({ x, y }) => Math.ceil(Math.sqrt(x * x + y * y) / DISTANCE_PER_TICK))
+export const TRAVEL_TICKS = SITES.map(({ x, y }) => {
+  const distance = Math.sqrt(x * x + y * y)
+  return Math.ceil(distance / DISTANCE_PER_TICK)
+})
 /** What the route rule takes off a site's predicted quality for each tick of the way there and back. */
 export const ROUTE_PENALTY_PER_TICK = 0.02
 
@@ -44,7 +47,7 @@ export const SEARCH = {
 
 export const GATE = { minimumGain: 0.005, maximumLoss: 0.1 } as const
 
-/** What a new observation leaves of the older evidence in its bin. */
+/** What a new observation leaves of the older evidence in its bucket. */
 export const MEMORY_DECAY = 0.85
 
 /** For each site: a bias, then a weight for each cue. It favours the grove, which pays best in ecology A. */

@@ -1,6 +1,6 @@
 // The frozen evaluator. Its scores are world-side metrics: no agent receives them, and no gate may cite them.
 import { createRandom, range } from 'antelog'
-import { drawObservation, type Ecology, type Regime, seasonsOf } from './ecology.ts'
+import { drawObservation, type Regime, seasonsOf } from './ecology.ts'
 import { meanReward, type Policy } from './policy.ts'
 
 const EVALUATOR = {
@@ -16,7 +16,7 @@ export const HELD_OUT_TRIALS = 4 * EVALUATOR.trialsPerEcology
 /** Returns the function to call at the end of each phase, in order. It gives the metrics to record. */
 export function createEvaluator(seed: bigint, regime: Regime): (policy: Policy) => Record<string, number> {
   const random = createRandom(seed ^ EVALUATOR.seedMask, EVALUATOR.namespace)
-  const trials = seasonsOf(regime).map((ecology: Ecology) => {
+  const trials = seasonsOf(regime).map((ecology) => {
     const draws = random.stream(ecology)
     return range(EVALUATOR.trialsPerEcology).map(() =>
       drawObservation(draws, regime, ecology, EVALUATOR.extraCueNoise),

@@ -1,5 +1,5 @@
 import { defineStudy, range } from 'antelog'
-import { MISSION_TICKS } from './constants.ts'
+import { CALIBRATION, MISSION_TICKS, SEARCH, SITES } from './constants.ts'
 import { REGIMES } from './ecology.ts'
 import { experienceMemory } from './experience-memory.ts'
 import { field } from './field.ts'
@@ -15,6 +15,9 @@ const LEARNERS = {
   mutation: (notebook: Notebook): Learner => gatedSearch(notebook, mutate),
   random: (notebook: Notebook): Learner => gatedSearch(notebook, drawAfresh),
 }
+
+const CALIBRATIONS = MISSION_TICKS / CALIBRATION.everyTicks
+const { fitting, promotion } = CALIBRATION.observations
 
 /** Only these scores may differ in a replay, and only in their last bits. Everything else is exact. */
 const CONTINUOUS_SCORES = [
@@ -34,7 +37,12 @@ export default defineStudy({
   arms: ['fixed', 'memory', 'mutation', 'random'],
   conditions: REGIMES,
   seeds: range(24, 1000),
-  budget: { actions: MISSION_TICKS, probes: 864, candidates: 256, memoryRowUpdates: 192 },
+  budget: {
+    actions: MISSION_TICKS,
+    probes: CALIBRATIONS * (fitting + promotion) * SITES.length,
+    candidates: CALIBRATIONS * SEARCH.candidates,
+    memoryRowUpdates: CALIBRATIONS * fitting,
+  },
   gates: { search: RETENTION_GATE },
   tolerances: Object.fromEntries(CONTINUOUS_SCORES.map((name) => [name, LAST_BITS])),
   claims: {

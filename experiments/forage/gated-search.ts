@@ -1,15 +1,10 @@
 // The two search arms. They differ only in how they make a challenger.
+
 import { type Cost, type Random, range } from 'antelog'
+import { clamp, indexOfLargest } from '../shared/maths.ts'
 import { CUES, GATE, INITIAL_WEIGHTS, SEARCH } from './constants.ts'
 import { enter, type Learner, type Notebook } from './learner.ts'
-import {
-  cueBucket,
-  indexOfLargest,
-  type LinearPolicy,
-  type Observation,
-  perObservation,
-  totalYield,
-} from './policy.ts'
+import { cueBucket, type LinearPolicy, type Observation, perObservation, totalYield } from './policy.ts'
 
 type Sample = readonly Observation[]
 type Challenger = (incumbent: LinearPolicy, random: Random) => LinearPolicy
@@ -24,7 +19,7 @@ export function mutate({ weights }: LinearPolicy, random: Random): LinearPolicy 
   const mutant = [...weights]
   for (const entry of random.shuffle(range(weights.length)).slice(0, SEARCH.mutatedEntries)) {
     const moved = weights[entry]! + random.uniform(-SEARCH.mutationStep, SEARCH.mutationStep)
-    mutant[entry] = Math.min(SEARCH.weightLimit, Math.max(-SEARCH.weightLimit, moved))
+    mutant[entry] = clamp(moved, -SEARCH.weightLimit, SEARCH.weightLimit)
   }
   return { weights: mutant }
 }

@@ -1,4 +1,5 @@
 // Pure functions of a policy and three cues: nothing here can read a world, a seed, a phase or a payoff.
+import { indexOfLargest } from '../shared/maths.ts'
 import { CUES, HUNDRED, ROUTE_PENALTY_PER_TICK, SITES, TRAVEL_TICKS } from './constants.ts'
 
 /** Sun, rain and wind, in hundredths. */
@@ -23,6 +24,7 @@ export interface TablePolicy {
 export type Policy = LinearPolicy | TablePolicy
 
 const WEIGHTS_PER_SITE = 1 + CUES.length
+const ROUTE_PENALTIES = TRAVEL_TICKS.map((oneWay) => ROUTE_PENALTY_PER_TICK * 2 * oneWay)
 
 /** The strongest cue. It comes from observed weather alone, so fog puts observations in the wrong bucket. */
 export function cueBucket(cues: Cues): number {
@@ -43,8 +45,7 @@ export function policyScores(policy: Policy, cues: Cues): readonly number[] {
 
 /** The route rule of every arm: the site with the best predicted quality, less the time to get there and back. */
 export function policyAction(policy: Policy, cues: Cues): number {
-  const scores = policyScores(policy, cues)
-  return indexOfLargest(scores.map((score, site) => score - ROUTE_PENALTY_PER_TICK * 2 * TRAVEL_TICKS[site]!))
+  return indexOfLargest(policyScores(policy, cues).map((score, site) => score - ROUTE_PENALTIES[site]!))
 }
 
 /** The sum of the yields of the sites that the policy picks, in hundredths. One evaluation for each observation. */
@@ -61,11 +62,4 @@ export function perObservation(total: number, sample: readonly Observation[]): n
 
 export function meanReward(policy: Policy, sample: readonly Observation[]): number {
   return perObservation(totalYield(policy, sample), sample)
-}
-
-/** The first, where several tie. */
-export function indexOfLargest(values: readonly number[]): number {
-  let largest = 0
-  for (let index = 1; index < values.length; index++) if (values[index]! > values[largest]!) largest = index
-  return largest
 }

@@ -95,7 +95,7 @@ export function update(belief: Belief, action: Action, reading: Reading): number
     belief.variances[part] += BANK.drift * BANK.drift
     belief.readingAges[part]++
   }
-  belief.estimates.forEach((estimate, index) => {
+  estimates.forEach((estimate, index) => {
     advance(estimate, belief.equipment, belief.beds, MODELS[index]!, belief.sky)
   })
   const value = reading.moisture ?? reading.tank
@@ -140,7 +140,8 @@ function correct(belief: Belief, station: Part, value: number): number {
   let total = 0
   for (const estimate of belief.estimates) {
     const error = errorOf(estimate)
-    estimate.weight *= exp((-error * error) / (2 * variance))
+    const likelihood = exp((-error * error) / (2 * variance))
+    estimate.weight *= likelihood
     total += estimate.weight
     if (station === SUPPLY) estimate.tank += gain * error
     else estimate.moisture[station] += gain * error

@@ -1,5 +1,7 @@
 // Calibration: measure each bed's flow and evaporation, then try them in ordinary care. Every tick is charged.
+
 import type { StudyRun } from 'antelog'
+import { dot, mean, rootMeanSquare, solveNormalEquations } from '../shared/maths.ts'
 import { type Calibration, firstBelief } from './belief.ts'
 import { createCarer } from './carer.ts'
 import { DRAWS, PHYSICS, PROTOCOL } from './constants.ts'
@@ -22,7 +24,7 @@ const PULSE_TICKS = 12
 export async function calibrate(run: StudyRun<string, Condition, unknown>): Promise<void> {
   const world = run.world(liveHabitat, { args: { season: 'calibration' } })
   const stations = await world.observe()
-  const typical = { flow: meanOf(DRAWS.flow), evaporation: meanOf(DRAWS.evaporation) }
+  const typical = { flow: mean(DRAWS.flow), evaporation: mean(DRAWS.evaporation) }
   const prior = firstBelief({ stations, beds: [typical, typical] })
 
   const measurer = createCarer(run, world, prior, PROTOCOL.measurementTicks)
@@ -36,11 +38,10 @@ export async function calibrate(run: StudyRun<string, Condition, unknown>): Prom
   const validator = createCarer(run, world, { ...measurer.belief, ...calibration }, lastTick)
   await validator.careUntil(lastTick)
   validator.settle()
-  const errors = validator.forecastErrors
   run.metric({
     measurementActions: measurer.consequences.length,
     validationActions: validator.consequences.length,
-    forecastError: Math.sqrt(errors.reduce((sum, error) => sum + error * error, 0) / errors.length),
+    forecastError: rootMeanSquare(validator.forecastErrors),
   })
   run.output('calibration', calibration)
 }
@@ -70,20 +71,16 @@ export function fitBed(readings: readonly Reading[]): Coefficients {
     drying.push(dried)
     targets.push(reading.moisture! - rained)
   }
-  const cross = covariance(watering, drying)
-  const [wateringSpread, dryingSpread] = [covariance(watering, watering), covariance(drying, drying)]
-  const [wateringEffect, dryingEffect] = [covariance(watering, targets), covariance(drying, targets)]
-  const determinant = wateringSpread * dryingSpread - cross * cross
-  return {
-    flow: (wateringEffect * dryingSpread - dryingEffect * cross) / determinant,
-    evaporation: (dryingEffect * wateringSpread - wateringEffect * cross) / determinant,
-  }
+  const [flow, evaporation] = solveNormalEquations({
+    firstSquared: covariance(watering, watering),
+    secondSquared: covariance(drying, drying),
+    crossed: covariance(watering, drying),
+    firstFit: covariance(watering, targets),
+    secondFit: covariance(drying, targets),
+  })
+  return { flow, evaporation }
 }
 
 function covariance(one: readonly number[], other: readonly number[]): number {
-  return meanOf(one.map((value, index) => value * other[index]!)) - meanOf(one) * meanOf(other)
-}
-
-function meanOf(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length
+  return dot(one, other) / one.length - mean(one) * mean(other)
 }

@@ -1,5 +1,7 @@
 // Ensemble care: roll each possible visit forward in the likely models, and take the cheapest.
+
 import { range } from 'antelog'
+import { dot, sum } from '../shared/maths.ts'
 import { type Belief, IDEAL_MOISTURE, MODELS } from './belief.ts'
 import { CARE, PHYSICS } from './constants.ts'
 import {
@@ -42,7 +44,7 @@ export function likelyScenarios({ estimates }: Belief): Scenario[] {
   const likely = estimates
     .map((estimate, index) => ({ health: MODELS[index]!, water: estimate, weight: estimate.weight }))
     .filter(({ weight }) => weight >= CARE.leastWeight)
-  const total = likely.reduce((sum, { weight }) => sum + weight, 0)
+  const total = sum(likely.map(({ weight }) => weight))
   for (const scenario of likely) scenario.weight /= total
   return likely
 }
@@ -78,7 +80,7 @@ export function appraiseVisits(belief: Belief, scenarios: Scenario[], effort: Ef
 export function cheapest(visits: Visit[], weights: number[]): { actions: Action[]; cost: number } {
   let best = { actions: [] as Action[], cost: Infinity }
   for (const { actions, costs } of visits) {
-    const cost = costs.reduce((sum, each, index) => sum + weights[index]! * each, 0)
+    const cost = dot(weights, costs)
     if (cost < best.cost) best = { actions, cost }
   }
   return best

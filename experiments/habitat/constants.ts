@@ -1,4 +1,4 @@
-// Every number of the habitat. Moisture and the tank's level are shares of capacity, and time is in ticks.
+// The habitat's constants. Moisture and the tank's level are shares of capacity, and time is in ticks.
 
 /** What the protocol and its budget fix. */
 export const PROTOCOL = {
@@ -37,7 +37,10 @@ export const PHYSICS = {
   readingNoise: 0.06,
 } as const
 
-/** The ranges from which a seed draws its habitat. The carer is told only where the stations are. */
+/**
+ * The ranges from which a seed draws its habitat. The carer is told where the stations are.
+ * Until it has measured a bed, it assumes the middle of `flow` and `evaporation`.
+ */
 export const DRAWS = {
   tankToBedA: [3, 4],
   bedAToBedB: [4, 5, 6],

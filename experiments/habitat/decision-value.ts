@@ -1,4 +1,5 @@
 // The decision-value policy: test when the expected gain beats the cost of postponed care.
+import { dot } from '../shared/maths.ts'
 import type { Belief } from './belief.ts'
 import { appraiseVisits, cheapest, type Effort, likelyScenarios, predictCost } from './care.ts'
 import { CARE } from './constants.ts'
@@ -13,8 +14,10 @@ export function chooseByDecisionValue(belief: Belief, effort: Effort): Test | un
   const visits = appraiseVisits(belief, scenarios, effort)
   const weights = scenarios.map(({ weight }) => weight)
   const careCost = cheapest(visits, weights).cost
-  const expectedCost = (actions: Action[]): number =>
-    scenarios.reduce((sum, each) => sum + each.weight * predictCost(belief, each, actions, effort), 0)
+  const expectedCost = (actions: Action[]): number => {
+    const costs = scenarios.map((scenario) => predictCost(belief, scenario, actions, effort))
+    return dot(weights, costs)
+  }
   const idleCost = expectedCost([])
 
   let best: { test?: Test; net: number } = { net: 0 }
@@ -31,8 +34,9 @@ export function chooseByDecisionValue(belief: Belief, effort: Effort): Test | un
     // A test costs what its intervention harms, and the part of care's benefit that falls in its ticks.
     const prefix = prefixOf(test, belief)
     const harm = Math.max(0, expectedCost(prefix) - idleCost)
-    const postponement = harm + ((idleCost - careCost) * prefix.length) / CARE.horizonTicks
-    if (gain - postponement > best.net) best = { test, net: gain - postponement }
+    const postponedBenefit = ((idleCost - careCost) * prefix.length) / CARE.horizonTicks
+    const net = gain - (harm + postponedBenefit)
+    if (net > best.net) best = { test, net }
   }
   return best.test
 }

@@ -1,9 +1,11 @@
 // One matched comparison, from a tick of any recorded habitat run:
 //   antelog run habitat-branch --from run/habitat/evaluate/learned/supply/9200 --param tick=200
+
 import { defineStudy } from 'antelog'
 import { compareBranches, continueMoments, DIAGNOSTIC_ARMS, LABEL_ARMS } from './branches.ts'
 import { COMPARISON_TABLES, comparisonPhases } from './comparison-plan.ts'
-import { restoredHabitat, restoreMoment, rewind } from './restore.ts'
+import { restoredHabitat, restoreMoment } from './restore.ts'
+import { rewind } from './rewind.ts'
 import { CONDITIONS } from './simulator.ts'
 import { branchedHabitat } from './world.ts'
 
@@ -34,6 +36,9 @@ export default defineStudy({
     'The full-state planner is a privileged reference, not an oracle or an upper bound.',
     'Best tested is chosen in hindsight.',
   ],
-  check: ({ sourceEvents, params }): void => void rewind(sourceEvents(), params.tick),
+  /** A run or a tick that cannot be rewound is refused before anything is frozen. */
+  check({ sourceEvents, params }): void {
+    rewind(sourceEvents(), params.tick)
+  },
   run: (run): void | Promise<void> => PHASE_RUNS[run.phase](run),
 })

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it } from 'vitest'
 import { antelog, record } from '../../testing/command.ts'
 import { rawLines, rawRuns } from '../../testing/events.ts'
-import { rewind } from './restore.ts'
+import { rewind } from './rewind.ts'
 
 const ORIGINAL = 'run/habitat/evaluate/learned/supply/100'
 /** A second thread would only compile the study again. */
@@ -24,8 +24,6 @@ const branch = (from: string, tick: number | string) =>
     '--json',
     ...ONE_WORKER,
   ])
-/** `rewind` advances the habitat in the events that it is given. */
-const eventsOf = (stream: string) => structuredClone(runs.get(stream))
 
 beforeAll(async () => {
   ledger = (await record('habitat', '--quick', ...ONE_WORKER)).ledger
@@ -67,23 +65,23 @@ describe('branching a recorded run', () => {
 
   it("takes the carer's belief from after its calibration, and a twin's from what it was shown", () => {
     const calibration = 'run/habitat/calibrate/calibration/100'
-    const { memory } = rewind(eventsOf(calibration), 200)
+    const { memory } = rewind(runs.get(calibration), 200)
     expect(memory.belief).toMatchObject({ tick: 182, ...dataOf(runs.get(calibration), 'output')[0].value })
     expect(memory.steps).toHaveLength(18)
-    expect(rewind(eventsOf(calibration), 0).memory).toMatchObject({ belief: { tick: 0 }, steps: [] })
+    expect(rewind(runs.get(calibration), 0).memory).toMatchObject({ belief: { tick: 0 }, steps: [] })
 
-    const twin = eventsOf('run/habitat/diagnose/withheld-supply/supply/0')
+    const twin = runs.get('run/habitat/diagnose/withheld-supply/supply/0')
     const start = dataOf(twin, 'metric').filter(({ values }) => values.habitat)[1].values.habitat.tick
     const { steps } = rewind(twin, start + 2).memory
     expect(steps.map(({ reading }) => reading.tank ?? reading.moisture)).toEqual([undefined, undefined])
   })
 
   it.each([480, -1, 1.5, 'soon'])('refuses the tick %s', (tick) => {
-    expect(() => rewind(eventsOf(ORIGINAL), tick)).toThrow('a whole number from 0 to 479')
+    expect(() => rewind(runs.get(ORIGINAL), tick)).toThrow('a whole number from 0 to 479')
   })
 
   it('refuses a run that this simulator does not reproduce', () => {
-    const events = eventsOf(ORIGINAL)
+    const events = structuredClone(runs.get(ORIGINAL))
     dataOf(events, 'receipt')[9].consequence.heat += 0.001
     expect(() => rewind(events, 50)).toThrow('at tick 10 the run read heat')
   })

@@ -1,4 +1,5 @@
 // The equations. The simulator runs them with true coefficients, and the carer's models with estimates.
+import { clamp } from '../shared/maths.ts'
 import { PHYSICS } from './constants.ts'
 
 export type Bed = 0 | 1
@@ -80,7 +81,7 @@ export function operate(equipment: Equipment, stations: Stations, action: Action
   if (action === 'wait') return undefined
   if (action === 'left' || action === 'right') {
     const position = equipment.position + (action === 'left' ? -1 : 1)
-    equipment.position = Math.min(stations[1], Math.max(TANK_POSITION, position))
+    equipment.position = clamp(position, TANK_POSITION, stations[1])
     return undefined
   }
   const part = partAt(stations, equipment.position)
@@ -121,7 +122,7 @@ export function advance(
 }
 
 export function clampShare(share: number): number {
-  return Math.min(1, Math.max(0, share))
+  return clamp(share, 0, 1)
 }
 
 export function isViable(moisture: number): boolean {

@@ -24,7 +24,7 @@ export async function collectMoments(run: Run): Promise<void> {
   const moments: Moment[] = []
   for (const label of PROTOCOL.momentTicks) {
     await carer.careUntil(label)
-    moments.push({ label, world: world.save(), belief: JSON.parse(JSON.stringify(carer.belief)) })
+    moments.push({ label, world: world.save(), belief: structuredClone(carer.belief) })
   }
   await carer.careUntil(PROTOCOL.episodeTicks)
   carer.settle()
@@ -36,10 +36,10 @@ export async function evaluatePolicy(run: Run): Promise<void> {
   const { belief } = carer
   const propose = proposerOf(run, carer)
   const counts = { tests: 0, testActions: 0, interruptedTests: 0 }
-  let rested = 0
+  let cooldownEnd = 0
 
   while (carer.ticksLeft() > 0) {
-    const mayTest = belief.tick >= rested && carer.ticksLeft() >= PROTOCOL.branchTicks
+    const mayTest = belief.tick >= cooldownEnd && carer.ticksLeft() >= PROTOCOL.branchTicks
     const test = mayTest ? propose() : undefined
     if (test === undefined) {
       await carer.perform(chooseCare(belief, carer.effort))
@@ -49,7 +49,7 @@ export async function evaluatePolicy(run: Run): Promise<void> {
     const prefix = prefixOf(test, belief)
     const { accepted } = belief
     const ticks = await carer.perform(prefix, () => belief.accepted !== accepted)
-    rested = belief.tick + PROTOCOL.cooldownTicks
+    cooldownEnd = belief.tick + PROTOCOL.cooldownTicks
     counts.tests++
     counts.testActions += ticks
     if (ticks < prefix.length) counts.interruptedTests++

@@ -1,4 +1,5 @@
 // The learned selector: a nearest-neighbour regression from the carer's belief to each test's gain.
+import { dot, mean, rootMeanSquare, sum } from '../shared/maths.ts'
 import { type Belief, meanWater, suspectsMismatch } from './belief.ts'
 import { PROTOCOL } from './constants.ts'
 import { prefixOf, TESTS, type Test } from './investigations.ts'
@@ -25,8 +26,9 @@ const SMALLEST_DISTANCE = 1e-6
 export function featuresOf(belief: Belief, test: Test): number[] {
   const { estimates, equipment } = belief
   const { moisture, tank } = meanWater(estimates)
-  const disagreement = 1 - estimates.reduce((sum, { weight }) => sum + weight * weight, 0)
-  const faultWeight = 1 - estimates[0]!.weight
+  const weights = estimates.map(({ weight }) => weight)
+  const disagreement = 1 - dot(weights, weights)
+  const faultWeight = 1 - weights[0]!
   const travelTicks = prefixOf(test, belief).filter(
     (action) => action === 'left' || action === 'right',
   ).length
@@ -46,7 +48,7 @@ export function featuresOf(belief: Belief, test: Test): number[] {
 }
 
 export function fitSelector(examples: readonly Example[]): Selector {
-  return forEachTest((test) => {
+  return selectorOf((test) => {
     const own = examples.filter((example) => example.test === test)
     const features = own.map((example) => example.features)
     // A feature that never varied is left unscaled.
@@ -57,7 +59,7 @@ export function fitSelector(examples: readonly Example[]): Selector {
 
 /** The control: each test keeps its gains, rotated by half their number so that they meet other features. */
 export function shuffleLabels(selector: Selector): Selector {
-  return forEachTest((test) => {
+  return selectorOf((test) => {
     const { gains } = selector[test]
     const half = Math.floor(gains.length / 2)
     return { ...selector[test], gains: [...gains.slice(half), ...gains.slice(0, half)] }
@@ -68,25 +70,18 @@ export function shuffleLabels(selector: Selector): Selector {
 export function predictGain(regressor: Regressor, features: readonly number[]): number | undefined {
   const neighbours = regressor.features
     .map((example, index) => {
-      let squares = 0
-      for (const [column, deviation] of regressor.deviations.entries()) {
-        const difference = (features[column]! - example[column]!) / deviation
-        squares += difference * difference
-      }
-      return { distance: Math.sqrt(squares / features.length), gain: regressor.gains[index]! }
+      const gaps = regressor.deviations.map(
+        (deviation, column) => (features[column]! - example[column]!) / deviation,
+      )
+      return { distance: rootMeanSquare(gaps), gain: regressor.gains[index]! }
     })
     .sort((one, other) => one.distance - other.distance)
     .slice(0, PROTOCOL.neighbours)
   if (neighbours[0]!.distance > PROTOCOL.unfamiliarity) return undefined
 
-  let weightedGains = 0
-  let weights = 0
-  for (const { distance, gain } of neighbours) {
-    const weight = 1 / Math.max(distance, SMALLEST_DISTANCE)
-    weightedGains += weight * gain
-    weights += weight
-  }
-  return weightedGains / weights
+  const weights = neighbours.map(({ distance }) => 1 / Math.max(distance, SMALLEST_DISTANCE))
+  const gains = neighbours.map(({ gain }) => gain)
+  return dot(weights, gains) / sum(weights)
 }
 
 export function chooseBySelector(
@@ -105,12 +100,11 @@ export function chooseBySelector(
   return best?.test
 }
 
-function forEachTest(make: (test: Test) => Regressor): Selector {
+function selectorOf(make: (test: Test) => Regressor): Selector {
   return Object.fromEntries(TESTS.map((test) => [test, make(test)])) as Selector
 }
 
 function deviationOf(values: readonly number[]): number {
-  const mean = values.reduce((sum, value) => sum + value, 0) / values.length
-  const squares = values.reduce((sum, value) => sum + (value - mean) * (value - mean), 0)
-  return Math.sqrt(squares / values.length)
+  const middle = mean(values)
+  return rootMeanSquare(values.map((value) => value - middle))
 }

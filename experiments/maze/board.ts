@@ -28,14 +28,23 @@ export interface View extends Pieces {
   open: boolean[]
 }
 
-export function neighbour(board: Board, cell: Cell, move: Move): Cell {
+function neighbour(board: Board, cell: Cell, move: Move): Cell {
   if (move === 'up') return cell - board.width
   if (move === 'down') return cell + board.width
   return move === 'left' ? cell - 1 : cell + 1
 }
 
-export function distance({ width }: Pick<Board, 'width'>, from: Cell, to: Cell): number {
-  return Math.abs((from % width) - (to % width)) + Math.abs(Math.floor(from / width) - Math.floor(to / width))
+/** In steps, with no regard for walls. */
+export function distance({ width }: Board, from: Cell, to: Cell): number {
+  const columns = Math.abs((from % width) - (to % width))
+  const rows = Math.abs(Math.floor(from / width) - Math.floor(to / width))
+  return columns + rows
+}
+
+/** The index of the cell that is nearest to `target`. The first, where several tie. */
+export function nearestOf(board: Board, cells: readonly Cell[], target: Cell): number {
+  const distances = cells.map((cell) => distance(board, cell, target))
+  return distances.indexOf(Math.min(...distances))
 }
 
 /** Walls and shut gates stop the player. It pushes one crate at a time, and never into a gate. */

@@ -1,4 +1,4 @@
-// Every number of the maze and of its curriculum.
+// The constants of the maze and of its curriculum.
 
 /** What each trial, training room and witness may spend. */
 export const TRIAL_CAP = { actions: 180, searchTransitions: 30_000 } as const

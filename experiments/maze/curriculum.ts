@@ -75,13 +75,13 @@ async function breed(
     .filter(({ solved }) => solved)
     .sort((one, other) => one.actions - other.actions)
 
-  const successes = [...panel, ...contenders].filter(
+  const qualifying = [...panel, ...contenders].filter(
     ({ solved, actions }) => solved && actions >= CURRICULUM.fewestActions,
   )
   const evidence = run.metric(
     {
       witnessed: witness.value === true,
-      solvedIn: successes.length > 0 ? Math.min(...successes.map(({ actions }) => actions)) : null,
+      solvedIn: qualifying.length > 0 ? Math.min(...qualifying.map(({ actions }) => actions)) : null,
       novelty: noveltyOf(profile, niches),
       profile,
     },

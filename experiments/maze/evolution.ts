@@ -1,5 +1,7 @@
 // The curriculum's rules for mutation, novelty and the choice of donors. Nothing here acts or records.
+
 import type { EventName, Random } from 'antelog'
+import { dot } from '../shared/maths.ts'
 import { CURRICULUM, ROOMS } from './constants.ts'
 import type { Palette } from './knowledge.ts'
 import { type Recipe, TRIAL_ROOM_SEED } from './rooms.ts'
@@ -43,12 +45,14 @@ export function mutate(parent: Recipe, random: Random): Recipe {
 
 /** The distance to the nearest admitted profile. */
 export function noveltyOf(profile: Profile, niches: readonly Niche[]): number {
-  return Math.min(...niches.map((niche) => difference(profile, niche)))
+  return Math.min(...niches.map((niche) => profileDistance(profile, niche)))
 }
 
 /** Niches whose palettes differ from the resident's and from each other, the most alike profile first. */
 export function rankDonors(profile: Profile, resident: Niche, niches: readonly Niche[]): Niche[] {
-  const ranked = niches.toSorted((one, other) => difference(profile, one) - difference(profile, other))
+  const ranked = niches.toSorted(
+    (one, other) => profileDistance(profile, one) - profileDistance(profile, other),
+  )
   const donors: Niche[] = []
   for (const niche of ranked)
     if (![resident, ...donors].some(({ palette }) => isSamePalette(palette, niche.palette)))
@@ -57,9 +61,9 @@ export function rankDonors(profile: Profile, resident: Niche, niches: readonly N
 }
 
 /** Euclidean. A niche with no profile is as far away as a profile can be. */
-export function difference(profile: Profile, niche: Niche): number {
+function profileDistance(profile: Profile, niche: Niche): number {
   const gaps = profile.map((value, index) => (niche.profile ? value - niche.profile[index]! : 1))
-  return Math.sqrt(gaps.reduce((sum, gap) => sum + gap * gap, 0))
+  return Math.sqrt(dot(gaps, gaps))
 }
 
 function isSamePalette(one: Palette, other: Palette): boolean {

@@ -1,5 +1,5 @@
 // What a learner holds about one room: a working rule for each gate, and the wiring that it has seen.
-import { type Board, distance, isCovered } from './board.ts'
+import { type Board, isCovered, nearestOf } from './board.ts'
 import { isOpen, type Rules, type Scene, type Timing } from './mechanism.ts'
 
 /** The timing to expect of a gate, by its paint. */
@@ -24,8 +24,8 @@ export function workingRules(board: Board, gates: readonly GateKnowledge[]): Rul
     .filter((plate) => !gates.some((gate) => gate.plate === plate))
   const wiring = gates.map(({ plate }, gate) => {
     if (plate !== undefined) return plate
-    const gaps = free.map((each) => distance(board, board.plates[each]!, board.gates[gate]!))
-    return free.splice(gaps.indexOf(Math.min(...gaps)), 1)[0]!
+    const cells = free.map((each) => board.plates[each]!)
+    return free.splice(nearestOf(board, cells, board.gates[gate]!), 1)[0]!
   })
   return { wiring, timings: gates.map(({ timing }) => timing) }
 }

@@ -68,12 +68,14 @@ function drawGeometry(
   const goal: Place = [width - 2 - random.int(3), drawRow()]
 
   const rows = random.shuffle([2, (height - 1) / 2, height - 3]).slice(0, passages)
-  const gates = rows.sort((one, other) => one - other).map((row): Place => [divide, row])
+  rows.sort((one, other) => one - other)
+  const gates = rows.map((row): Place => [divide, row])
   const plates = rows.map((row): Place => [divide - random.pick(ROOMS.plateDistances), row])
   // A crate lies behind its plate, in line or a row nearer the middle: against a wall it could not be pushed back.
-  const crates = plates.map(
-    ([column, row]): Place => [column - 1, row + (row < height / 2 ? 1 : -1) * random.int(2)],
-  )
+  const crates = plates.map(([column, row]): Place => {
+    const inwards = row < height / 2 ? 1 : -1
+    return [column - 1, row + inwards * random.int(2)]
+  })
 
   // An obstacle touches nothing, even at a corner, so it never cuts a side in two.
   const taken = [player, goal, ...plates, ...crates]

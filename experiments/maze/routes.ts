@@ -62,5 +62,6 @@ function shortestThatWorks(
 /** In a passage, or on the goal's side of it. */
 export function isBeyondWall({ width, gates, goal }: Board, { player }: Pieces): boolean {
   const wall = gates[0]! % width
-  return ((player % width) - wall) * ((goal % width) - wall) >= 0
+  const sideOf = (cell: Cell): number => Math.sign((cell % width) - wall)
+  return sideOf(player) !== -sideOf(goal)
 }

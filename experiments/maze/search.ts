@@ -1,6 +1,6 @@
 // Bounded search. Every move that is tried out, in A* or in checking a route, is one search transition.
 import type { Recording } from 'antelog'
-import { type Action, type Board, type Cell, distance, MOVES, move, type Pieces } from './board.ts'
+import { type Action, type Board, type Cell, distance, MOVES, move, nearestOf, type Pieces } from './board.ts'
 import { LEARNER } from './constants.ts'
 import { advance, type Rules, type Scene } from './mechanism.ts'
 
@@ -44,6 +44,7 @@ export function withSearch<Result>(run: Recording, board: Board, think: (search:
   function count(): void {
     if (transitions++ < allowance) return
     run.charge({ searchTransitions: allowance })
+    // This charge is past the budget, so it throws.
     run.charge({ searchTransitions: 1 })
   }
   const result = think(createSearch(board, count))
@@ -57,8 +58,7 @@ function createSearch(board: Board, count: () => void): Search {
     walk: (from, target, through) =>
       solve(from, { through, estimate: ({ player }) => distance(board, player, target) }),
     load(from, plate) {
-      const gaps = from.crates.map((cell) => distance(board, cell, plate))
-      const index = gaps.indexOf(Math.min(...gaps))
+      const index = nearestOf(board, from.crates, plate)
       return solve(from, {
         crate: { index, allows: (cell) => distance(board, cell, plate) <= LEARNER.crateRange },
         estimate({ player, crates }) {

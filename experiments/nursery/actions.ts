@@ -1,4 +1,5 @@
 // What a controller can do and sense. The world and the learners share this vocabulary, and nothing else.
+import { clamp } from '../shared/maths.ts'
 import { VALVE_INCREMENT, VIABLE } from './constants.ts'
 
 /** In the order of their numbers in the Gymnasium environments. */
@@ -43,5 +44,5 @@ export function isViable(moisture: number): boolean {
 }
 
 export function clampToUnit(value: number): number {
-  return Math.min(1, Math.max(0, value))
+  return clamp(value, 0, 1)
 }

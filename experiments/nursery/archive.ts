@@ -1,4 +1,5 @@
 // A finite library of six-action sequences from training, each with the evidence for it.
+import { sum } from '../shared/maths.ts'
 import { type Action, type Readings, waterUsed } from './actions.ts'
 import { ARCHIVE_CAP, DEMONSTRATED_GAIN, PLAN_STEPS, TARGET } from './constants.ts'
 
@@ -58,7 +59,7 @@ function describe(steps: readonly Transition[], startStep: number, source: Sourc
     startStep,
     startMoisture,
     endMoisture,
-    water: steps.reduce((total, step) => total + waterUsed(step.after), 0),
+    water: sum(steps.map((step) => waterUsed(step.after))),
     assisted,
     demonstrated: gain > DEMONSTRATED_GAIN && !assisted,
   }

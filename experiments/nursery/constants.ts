@@ -1,10 +1,11 @@
-// Every number of the three nursery studies.
+// The constants of the three nursery studies.
 
 /** The studies share this name, and so one record of which seeds are exposed. */
 export const WORLD = 'conservatory-0.3'
 
 // Fixed by the protocol.
 export const SEASON_STEPS = 192
+export const TRAINING_SEASONS = 8
 /** The first step, counted from 0, under the changed climate. */
 export const CHANGE_STEP = 96
 export const VIABLE = { low: 0.35, high: 0.7 }

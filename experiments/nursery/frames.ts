@@ -14,20 +14,24 @@ export interface Frame {
 /** For pictures of up to 256 colours. */
 export function packFrame(pixels: Uint8Array): Frame {
   const bytes = Buffer.from(pixels.buffer, pixels.byteOffset, pixels.length)
+  const rowAt = (start: number): Buffer => bytes.subarray(start, start + ROW_BYTES)
   const colours: number[] = []
   const bands: number[] = []
   let heightAt = 0
   for (let start = 0; start < bytes.length; start += ROW_BYTES) {
-    if (start > 0 && bytes.compare(bytes, start - ROW_BYTES, start, start, start + ROW_BYTES) === 0) {
+    if (start > 0 && rowAt(start).equals(rowAt(start - ROW_BYTES))) {
       bands[heightAt]!++
       continue
     }
     heightAt = bands.push(1) - 1
     let previous: number | undefined
     for (let at = start; at < start + ROW_BYTES; at += 3) {
-      const colour = (bytes[at]! << 16) | (bytes[at + 1]! << 8) | bytes[at + 2]!
+      const colour = bytes.readUIntBE(at, 3)
       if (colour === previous) bands[bands.length - 2]!++
-      else bands.push(1, colours.includes(colour) ? colours.indexOf(colour) : colours.push(colour) - 1)
+      else {
+        if (!colours.includes(colour)) colours.push(colour)
+        bands.push(1, colours.indexOf(colour))
+      }
       previous = colour
     }
   }

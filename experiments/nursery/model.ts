@@ -1,4 +1,5 @@
 // The dynamics model: the change in moisture as a linear function of the readings, fitted by online least squares.
+import { dot } from '../shared/maths.ts'
 import { type Action, type Bed, clampToUnit, type Readings, shadeAfter, valveAfter } from './actions.ts'
 import { DRIFT_VARIANCE, HEAT, PRIOR, PRIOR_VARIANCE, TARGET } from './constants.ts'
 
@@ -51,10 +52,4 @@ function features(moisture: number, valve: number, shade: number, action: Action
   const heat = now.heat ?? HEAT.mean
   const drain = action === 'drain' ? 1 : 0
   return [valve, now.rain ?? 0, heat * (1 - shade), heat * shade, drain, moisture - TARGET, 1]
-}
-
-function dot(left: readonly number[], right: readonly number[]): number {
-  let total = 0
-  for (let index = 0; index < left.length; index++) total += left[index]! * right[index]!
-  return total
 }

@@ -1,5 +1,5 @@
 import { type BlobValue, defineStudy, range, type StudyRun } from 'antelog'
-import { SEASON_STEPS, WORLD } from './constants.ts'
+import { SEASON_STEPS, TRAINING_SEASONS, WORLD } from './constants.ts'
 import { pairedColumns } from './paired-columns.ts'
 import { type Learner, type PixelParams, withLearner } from './pixel-learner.ts'
 import { pixelWorld } from './pixel-world.ts'
@@ -9,7 +9,6 @@ type Run = StudyRun<Arm, string, PixelParams>
 
 /** A learner's seed fits a signed 32-bit integer. */
 const LEARNER_SEEDS = 0x8000_0000
-const TRAINING_SEASONS = 8
 const inputs = { weights: { phase: 'train' } }
 
 const trained = 'viability[phase=evaluate, arm=trained]'

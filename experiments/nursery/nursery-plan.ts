@@ -1,5 +1,5 @@
 import { type PhaseDefinition, type PlanDefinition, range, type TableDefinition } from 'antelog'
-import { PROBE_HORIZONS, SEASON_STEPS, WORLD } from './constants.ts'
+import { PROBE_HORIZONS, SEASON_STEPS, TRAINING_SEASONS, WORLD } from './constants.ts'
 import { CONTROLS, type ControlName } from './controls.ts'
 import { pairedColumns } from './paired-columns.ts'
 import { PERTURBATIONS } from './season.ts'
@@ -15,11 +15,11 @@ export const nurseryPlan = {
   arms,
   conditions: PERTURBATIONS,
   privileged: ['guarded'],
-  seeds: { train: range(8, 1000), evaluation: range(8, 2000), reference: [3000] },
+  seeds: { train: range(TRAINING_SEASONS, 1000), evaluation: range(8, 2000), reference: [3000] },
   heldOut: ['evaluation', 'reference'],
   budget: { actions: SEASON_STEPS },
   phases: {
-    train: { together: true, conditions: [], budget: { actions: 8 * SEASON_STEPS } },
+    train: { together: true, conditions: [], budget: { actions: TRAINING_SEASONS * SEASON_STEPS } },
     evaluate: { seeds: 'evaluation', conditions: [], inputs },
     perturb: { seeds: 'evaluation', firstSeeds: 2, inputs },
     probe: { seeds: 'reference', conditions: [], budget: { actions: 0, probes: SEASON_STEPS }, inputs },

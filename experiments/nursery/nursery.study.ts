@@ -3,12 +3,18 @@ import { archiveSeason } from './archive.ts'
 import { emptyMemory, type Memory, tend } from './controller.ts'
 import { CONTROLS, type Control } from './controls.ts'
 import { nurseryPlan } from './nursery-plan.ts'
-import { forecastReference, referenceWorld } from './probes.ts'
+import { forecastReference } from './probes.ts'
+import { referenceWorld } from './reference-world.ts'
 import { moistureWorld } from './world.ts'
 
 /** The output of training: the final model, the sequences with their evidence, and the checkpoints before it. */
 interface Trained extends Memory {
-  readonly ancestry: readonly { readonly id: EventName; readonly parent: EventName | null }[]
+  readonly ancestry: readonly Checkpoint[]
+}
+
+interface Checkpoint {
+  readonly id: EventName
+  readonly parent: EventName | null
 }
 
 export default defineStudy({
@@ -38,7 +44,7 @@ export default defineStudy({
 async function train(run: StudyRun, control: Control): Promise<void> {
   let { model, archive } = emptyMemory()
   let checkpoint = run.candidate({ model })
-  const ancestry: Trained['ancestry'][number][] = [{ id: checkpoint, parent: null }]
+  const ancestry: Checkpoint[] = [{ id: checkpoint, parent: null }]
 
   for (const seedIndex of range(run.seedCount)) {
     await run.episode({ season: seedIndex }, async () => {

@@ -1,5 +1,7 @@
 // The one simulator, behind the three studies and both Gymnasium environments.
+
 import type { Random } from 'antelog'
+import { sum } from '../shared/maths.ts'
 import { type Action, type Bed, isViable, type Weather, waterUsed } from './actions.ts'
 import {
   CHANGE_SPREAD,
@@ -108,7 +110,7 @@ function evaluate(outcomes: readonly Bed[]): Report {
   const viable = outcomes.map((bed) => isViable(bed.moisture))
   return {
     viability: viable.filter(Boolean).length / SEASON_STEPS,
-    water: outcomes.reduce((total, bed) => total + waterUsed(bed), 0),
+    water: sum(outcomes.map(waterUsed)),
     recovery: stepsToRecover(viable.slice(CHANGE_STEP)),
   }
 }

@@ -1,6 +1,8 @@
 // The hidden side of the world: what the control really does. No strategy imports this file.
-import type { Random } from 'antelog'
-import { type Image, type Point, paint, type Rectangle } from './image.ts'
+
+import { type Random, range } from 'antelog'
+import { dot } from '../shared/maths.ts'
+import { CHANNELS, type Image, type Point, paint, type Rectangle } from './image.ts'
 import { footprint } from './task.ts'
 
 export const CONDITIONS = ['aligned', 'small-offset', 'large-offset', 'wide', 'nonlinear'] as const
@@ -15,15 +17,23 @@ const KNOBS = [
   [40, 5, -40],
 ] as const
 
-/** Each is drawn uniformly. Offsets are in pixels, to either side. */
+/** Each is drawn uniformly. */
 const RANGES = {
   gain: [0.8, 1.25],
   crosstalk: [-3, 3],
-  slightOffset: { x: [0, 0.3], y: [0, 0.3] },
-  smallOffset: { x: [1, 3], y: [0, 2] },
-  largeOffset: { x: [8, 15], y: [3, 7] },
   widening: [1.05, 1.4],
   cubic: [1, 2],
+} as const
+
+const SLIGHT_OFFSET = { x: [0, 0.3], y: [0, 0.3] } as const
+
+/** The ranges of the control's distance from the selection, in pixels to either side. */
+const OFFSETS = {
+  aligned: SLIGHT_OFFSET,
+  'small-offset': { x: [1, 3], y: [0, 2] },
+  'large-offset': { x: [8, 15], y: [3, 7] },
+  wide: SLIGHT_OFFSET,
+  nonlinear: SLIGHT_OFFSET,
 } as const
 
 /** A nonlinear knob turned by `a` acts as `a × (WEAK_START + cubic × a²)`. */
@@ -40,19 +50,14 @@ export interface Control {
 export function drawControl(random: Random, condition: Condition, selection: Rectangle): Control {
   const draw = (name: string, [low, high]: readonly [number, number]): number =>
     random.stream(name).uniform(low, high)
-  const side = (name: string): number => random.stream('side', name).pick([-1, 1])
-  const offsets =
-    condition === 'small-offset'
-      ? RANGES.smallOffset
-      : condition === 'large-offset'
-        ? RANGES.largeOffset
-        : RANGES.slightOffset
+  const drawOffset = (axis: 'x' | 'y'): number =>
+    random.stream('side', axis).pick([-1, 1]) * draw(axis, OFFSETS[condition][axis])
   const widening = condition === 'wide' ? draw('widening', RANGES.widening) : 1
   const [width, height] = [selection.width * widening, selection.height * widening]
   return {
     area: {
-      x: selection.x - (width - selection.width) / 2 + side('x') * draw('x', offsets.x),
-      y: selection.y - (height - selection.height) / 2 + side('y') * draw('y', offsets.y),
+      x: selection.x - (width - selection.width) / 2 + drawOffset('x'),
+      y: selection.y - (height - selection.height) / 2 + drawOffset('y'),
       width,
       height,
     },
@@ -71,7 +76,10 @@ export function applyControl(control: Control, position: Point, amounts: Amounts
   const responses = amounts.map((amount) =>
     cubic ? amount * (WEAK_START + cubic * amount * amount) : amount,
   )
-  const tint = knobs[0]!.map((level, channel) => responses[0]! * level + responses[1]! * knobs[1]![channel]!)
+  const tint = range(CHANNELS).map((channel) => {
+    const levels = knobs.map((knob) => knob[channel]!)
+    return dot(responses, levels)
+  })
   const moved = { ...area, x: area.x + position.x, y: area.y + position.y }
   return paint(
     image,

@@ -1,3 +1,5 @@
+import { clamp } from '../shared/maths.ts'
+
 export const CHANNELS = 3
 
 export interface Point {
@@ -21,7 +23,7 @@ export interface Image extends Size {
 export interface Patch extends Image, Point {}
 
 export function clampLevel(level: number): number {
-  return Math.max(0, Math.min(255, level))
+  return clamp(level, 0, 255)
 }
 
 /** A new image of 8-bit levels. `levelAt` also gets the index of the value in `pixels`. */

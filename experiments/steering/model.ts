@@ -1,4 +1,5 @@
 // A linear model of the control, built from two probe edits. It is all that a strategy knows of the control.
+import { clamp, solveNormalEquations } from '../shared/maths.ts'
 import { PROBES, SOLVER } from './constants.ts'
 import type { Amounts } from './control.ts'
 import {
@@ -90,12 +91,8 @@ export function createModel(
           firstFit += byFirst * needed
           secondFit += bySecond * needed
         }
-      // The 2 × 2 normal equations, by Cramer's rule.
-      const determinant = firstSquared * secondSquared - crossed * crossed
-      return [
-        limitAmount((firstFit * secondSquared - secondFit * crossed) / determinant),
-        limitAmount((secondFit * firstSquared - firstFit * crossed) / determinant),
-      ]
+      const amounts = solveNormalEquations({ firstSquared, secondSquared, crossed, firstFit, secondFit })
+      return [limitAmount(amounts[0]), limitAmount(amounts[1])]
     },
 
     predict(shift, [firstAmount, secondAmount]) {
@@ -120,5 +117,5 @@ export function createModel(
 }
 
 function limitAmount(amount: number): number {
-  return Math.max(-SOLVER.largestAmount, Math.min(SOLVER.largestAmount, amount))
+  return clamp(amount, -SOLVER.largestAmount, SOLVER.largestAmount)
 }

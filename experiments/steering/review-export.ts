@@ -40,11 +40,10 @@ export function exportReviews(events: Iterable<ReviewEvent>): Review[] {
   for (const { stream, data } of events) {
     if (isReviewStream(stream)) runs.set(stream, { ...runs.get(stream), ...(data as ReviewData) })
   }
-  return [...runs].flatMap(
-    ([stream, { labels, action: pair, consequence: ratings = null, value: reveal = null }]) => {
-      if (!labels?.photo || !pair) return []
-      const opensCommitment = reveal && commitmentTo(reveal) === pair.commitment
-      return [{ stream, ...labels, pair, ratings, reveal, opensCommitment }]
-    },
-  )
+  return [...runs].flatMap(([stream, data]) => {
+    const { labels, action: pair, consequence: ratings = null, value: reveal = null } = data
+    if (!labels?.photo || !pair) return []
+    const opensCommitment = reveal && commitmentTo(reveal) === pair.commitment
+    return [{ stream, ...labels, pair, ratings, reveal, opensCommitment }]
+  })
 }

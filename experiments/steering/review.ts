@@ -8,7 +8,7 @@ import { type Photo, readPhoto } from './photo.ts'
 import { type Transcript, transcribeTrial } from './transcript.ts'
 
 export const REVIEW_RUN = 'steering-review'
-export const CHOICES = ['A', 'B', 'equal', 'cannot-judge'] as const
+const CHOICES = ['A', 'B', 'equal', 'cannot-judge'] as const
 const QUESTIONS = ['intendedChange', 'outsidePreservation'] as const
 const SALT_BYTES = 32
 

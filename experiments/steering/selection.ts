@@ -1,5 +1,7 @@
 // From a rectangle on a photograph to the crop in which a trial works.
+
 import { AntelogError } from 'antelog'
+import { clamp } from '../shared/maths.ts'
 import type { Rectangle, Size } from './image.ts'
 
 /** A crop's longer side, in pixels. A larger crop is scaled down to it. */
@@ -83,5 +85,5 @@ export function cropAround(selection: Rectangle, photo: Size): Crop {
 
 function spanAround(middle: number, wanted: number, available: number): [start: number, length: number] {
   const length = Math.min(wanted, available)
-  return [Math.max(0, Math.min(available - length, Math.round(middle - length / 2))), length]
+  return [clamp(Math.round(middle - length / 2), 0, available - length), length]
 }

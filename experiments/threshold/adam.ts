@@ -15,6 +15,7 @@ export function adam(matrices: readonly Matrix[]): (rate: number, decay: number)
   let steps = 0
   return (rate, decay) => {
     steps++
+    // Both moments start at 0, so they hold only this share of their true size.
     const meanShare = 1 - pow(MEAN_MEMORY, steps)
     const squareShare = 1 - pow(SQUARE_MEMORY, steps)
     for (const { weights, slopes, means, squares } of moments) {
@@ -22,7 +23,8 @@ export function adam(matrices: readonly Matrix[]): (rate: number, decay: number)
         const slope = slopes[at]!
         means[at] = MEAN_MEMORY * means[at]! + (1 - MEAN_MEMORY) * slope
         squares[at] = SQUARE_MEMORY * squares[at]! + (1 - SQUARE_MEMORY) * slope * slope
-        const direction = means[at]! / meanShare / (Math.sqrt(squares[at]! / squareShare) + SMALLEST_SCALE)
+        const scale = Math.sqrt(squares[at]! / squareShare) + SMALLEST_SCALE
+        const direction = means[at]! / meanShare / scale
         weights[at]! += rate * (direction - decay * weights[at]!)
       }
       slopes.fill(0)

@@ -1,5 +1,6 @@
 import type { Random } from 'antelog'
-import { largest, nearest, toUnits } from './distributions.ts'
+import { indexOfLargest } from '../shared/maths.ts'
+import { nearest, toUnits } from './distributions.ts'
 import { type Layer, type Matrix, perceptron } from './layers.ts'
 import { join, type Signal, type Tape } from './tape.ts'
 import { type Action, type Bit, WORLD_COUNT } from './task.ts'
@@ -38,7 +39,7 @@ export interface Controller {
 }
 
 export const LIKELIEST: Chooser = {
-  among: largest,
+  among: (outputs, count) => indexOfLargest(outputs.values, count),
   near: (outputs, index, count) => nearest(outputs.values[index]!, count),
 }
 

@@ -1,7 +1,7 @@
 // The frozen rule for what a packet means. It judges a controller, and nothing that it finds goes back to one.
 import { type Controller, LIKELIEST, likeliestAction, type Percept } from './controller.ts'
 import { type Signal, signal } from './tape.ts'
-import { answerProbe, type Bit, EVERY_THRESHOLD, type Interval, RECOVERY_BUDGET, THRESHOLDS } from './task.ts'
+import { answerProbe, BITS, EVERY_THRESHOLD, type Interval, RECOVERY_BUDGET, THRESHOLDS } from './task.ts'
 
 /**
  * Reward cannot fix which symbol stands for which bound, so a packet means what its reader does with it: the span
@@ -9,7 +9,7 @@ import { answerProbe, type Bit, EVERY_THRESHOLD, type Interval, RECOVERY_BUDGET,
  * A packet from which it may never halt says nothing, and means every threshold.
  */
 export function decodePacket(controller: Controller, packet: readonly number[], percept: Percept): Interval {
-  const lastBits: (Bit | undefined)[] = percept.lastBit === undefined ? [undefined] : [0, 1]
+  const lastBits = percept.lastBit === undefined ? [undefined] : BITS
   const answers: number[] = []
   for (const lastBit of lastBits) {
     for (const threshold of THRESHOLDS) {

@@ -1,5 +1,7 @@
 // How a network's outputs become choices. A distribution knows the slope of its own log-probabilities.
+
 import { exp } from 'antelog'
+import { clamp, indexOfLargest, sum } from '../shared/maths.ts'
 import { GAINS } from './constants.ts'
 import { type Signal, zeros } from './tape.ts'
 import { WORLD_COUNT } from './task.ts'
@@ -23,7 +25,7 @@ function toPosition(units: number): number {
 
 /** The likeliest choice of a `bell`. */
 export function nearest(units: number, count: number): number {
-  return Math.max(0, Math.min(count - 1, Math.round(toPosition(units))))
+  return clamp(Math.round(toPosition(units)), 0, count - 1)
 }
 
 /** A normal curve over the choices 0 to `count` - 1, centred where the output at `index` points. */
@@ -55,7 +57,7 @@ export function bell(outputs: Signal, index: number, count: number, spread: numb
 
 /** A choice among the first `count` outputs. */
 export function softmax(outputs: Signal, count: number): Distribution {
-  const top = outputs.values[largest(outputs, count)]!
+  const top = outputs.values[indexOfLargest(outputs.values, count)]!
   const heights = zeros(count)
   for (let at = 0; at < count; at++) heights[at] = exp(GAINS.address * (outputs.values[at]! - top))
   const chances = normalise(heights)
@@ -68,16 +70,8 @@ export function softmax(outputs: Signal, count: number): Distribution {
   }
 }
 
-/** The likeliest choice of a `softmax`. */
-export function largest({ values }: Signal, count: number): number {
-  let best = 0
-  for (let at = 1; at < count; at++) if (values[at]! > values[best]!) best = at
-  return best
-}
-
 function normalise(heights: number[]): number[] {
-  let total = 0
-  for (let at = 0; at < heights.length; at++) total += heights[at]!
+  const total = sum(heights)
   for (let at = 0; at < heights.length; at++) heights[at]! /= total
   return heights
 }

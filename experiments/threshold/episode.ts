@@ -5,21 +5,8 @@ import { decodePacket } from './decoding.ts'
 import { type Signal, signal } from './tape.ts'
 import { type Bit, isSame, PROBE_BUDGET, WORLD_COUNT } from './task.ts'
 import type { ThresholdRun } from './training.ts'
-import { hiddenThreshold, type Intervention } from './world.ts'
-
-/** A block of 16 episodes, one for each threshold. */
-export interface Trial {
-  readonly name: string
-  readonly variant?: number
-  readonly budget?: number
-  /** The episode is left unfinished after this many actions. */
-  readonly actions?: number
-  readonly inWorld?: Intervention
-  /** After the first probe, the packet is replaced by the one that the other answer would have left. */
-  readonly swapsPacket?: boolean
-  /** The policy is shown the source with every bit flipped. */
-  readonly changesSource?: boolean
-}
+import type { Trial } from './trials.ts'
+import { hiddenThreshold } from './world.ts'
 
 export async function runTrial(run: ThresholdRun, controller: Controller, trial: Trial): Promise<void> {
   for (const slot of range(WORLD_COUNT)) {

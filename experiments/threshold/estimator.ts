@@ -4,7 +4,7 @@ import { GAINS, PROBE_COST, TRAINING } from './constants.ts'
 import { type Chooser, type Controller, type Decision, HEADS } from './controller.ts'
 import { bell, type Distribution, softmax } from './distributions.ts'
 import { logistic, propagate, type Signal, signal, type Tape } from './tape.ts'
-import { answerProbe, type Bit, THRESHOLDS, WORLD_COUNT } from './task.ts'
+import { answerProbe, BITS, type Bit, THRESHOLDS, WORLD_COUNT } from './task.ts'
 
 /** The conditions under which one tree is played. */
 export interface Rehearsal {
@@ -57,13 +57,15 @@ export function rehearse(controller: Controller, rehearsal: Rehearsal, baselines
 
     const freedom = scheduled === undefined ? haltFreedom : 0
     const wish = logistic(GAINS.halt * outputs.values[HEADS.halt]!)
-    const halting = freedom * wish + (1 - freedom) * Number(scheduled === 'halt' || probesLeft === 0)
+    const mustHalt = scheduled === 'halt' || probesLeft === 0
+    const halting = freedom * wish + (1 - freedom) * Number(mustHalt)
     const ifHalting = halting === 0 ? 0 : answer(outputs, thresholds, reach * halting)
     // To ask for a probe past the budget is to fail.
-    const canProbe = probesLeft > 0 && scheduled !== 'halt'
-    const ifProbing = canProbe ? chooseProbe(decision, branch, reach * (1 - halting)) : 0
+    const ifProbing = mustHalt ? 0 : chooseProbe(decision, branch, reach * (1 - halting))
 
-    outputs.slopes[HEADS.halt]! += reach * freedom * GAINS.halt * wish * (1 - wish) * (ifHalting - ifProbing)
+    // The derivative, by the halting output, of the chance to get here and halt.
+    const haltingSlope = reach * freedom * GAINS.halt * wish * (1 - wish)
+    outputs.slopes[HEADS.halt]! += haltingSlope * (ifHalting - ifProbing)
     return halting * ifHalting + (1 - halting) * ifProbing
   }
 
@@ -89,8 +91,10 @@ export function rehearse(controller: Controller, rehearsal: Rehearsal, baselines
   function makeProbe(probe: number, branch: Branch, reach: number): number {
     const probesLeft = branch.probesLeft - 1
     const sides: [number[], number[]] = [[], []]
-    for (const threshold of branch.thresholds)
-      sides[answerProbe(standIns?.[probesLeft]?.[threshold] ?? threshold, probe)].push(threshold)
+    for (const threshold of branch.thresholds) {
+      const answering = standIns?.[probesLeft]?.[threshold] ?? threshold
+      sides[answerProbe(answering, probe)].push(threshold)
+    }
 
     let total = -PROBE_COST * branch.thresholds.length
     for (const bit of BITS) {
@@ -117,8 +121,6 @@ export function rehearse(controller: Controller, rehearsal: Rehearsal, baselines
   propagate(tape)
   return total / WORLD_COUNT
 }
-
-const BITS = [0, 1] as const
 
 interface Drawn {
   readonly from: Distribution

@@ -1,4 +1,5 @@
 import { pow, type Random, range } from 'antelog'
+import { clamp } from '../shared/maths.ts'
 import { adam } from './adam.ts'
 import { type Arm, CONTROLLERS } from './arms.ts'
 import { EXPLORATION, type Span, TRAINING } from './constants.ts'
@@ -55,7 +56,7 @@ function anneal([first, last]: Span, progress: number): number {
 }
 
 function ramp([first, last]: Span, progress: number): number {
-  return Math.max(0, Math.min(1, (progress - first) / (last - first)))
+  return clamp((progress - first) / (last - first), 0, 1)
 }
 
 function drawFrom(random: Random): (chances: readonly number[]) => number {

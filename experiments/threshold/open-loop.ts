@@ -20,6 +20,11 @@ export function openLoop(random: Random): Controller {
   }
 }
 
+/** From -1 for 0 to 1 for 255. */
+function byteToUnits(byte: number): number {
+  return byte / 127.5 - 1
+}
+
 /** Answers at once, from the source bytes. */
 export function sourceMotor(random: Random): Controller {
   const head = policyLayer(random, SOURCE_BYTES + 1, WIDTHS.hidden)
@@ -28,7 +33,7 @@ export function sourceMotor(random: Random): Controller {
     hasSchedule: true,
     start: [],
     decide: (tape, _state, { source }) => ({
-      outputs: head.apply(tape, signal([...source.map((byte) => byte / 127.5 - 1), GOAL])),
+      outputs: head.apply(tape, signal([...source.map(byteToUnits), GOAL])),
       scheduled: 'halt',
     }),
     update: (_tape, state) => state,

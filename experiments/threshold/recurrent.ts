@@ -2,7 +2,7 @@ import type { Random } from 'antelog'
 import { MOST_PONDER_STEPS, WIDTHS } from './constants.ts'
 import { ANSWER_SIZE, type Controller, encodeAnswer, GOAL, policyReader } from './controller.ts'
 import { linear, type Matrix } from './layers.ts'
-import { blend, join, type Signal, signal, slice, squash, type Tape, zeros } from './tape.ts'
+import { blend, join, type Signal, sigmoid, signal, slice, type Tape, tanh, zeros } from './tape.ts'
 
 interface Cell {
   readonly matrices: readonly Matrix[]
@@ -14,14 +14,14 @@ function gatedCell(random: Random, inputSize: number): Cell {
   const size = WIDTHS.recurrentState
   const shape = { inputs: size + inputSize, outputs: size }
   const [update, reset, candidate] = [linear(random, shape), linear(random, shape), linear(random, shape)]
-  const empty = signal(zeros(WIDTHS.recurrentState))
+  const empty = signal(zeros(size))
   return {
     matrices: [...update.matrices, ...reset.matrices, ...candidate.matrices],
     step(tape, state, input) {
       const seen = join(tape, state, input)
-      const kept = blend(tape, empty, state, squash(tape, reset.apply(tape, seen), 0))
-      const proposed = squash(tape, candidate.apply(tape, join(tape, kept, input)), -1)
-      return blend(tape, state, proposed, squash(tape, update.apply(tape, seen), 0))
+      const kept = blend(tape, empty, state, sigmoid(tape, reset.apply(tape, seen)))
+      const proposed = tanh(tape, candidate.apply(tape, join(tape, kept, input)))
+      return blend(tape, state, proposed, sigmoid(tape, update.apply(tape, seen)))
     },
   }
 }
@@ -50,8 +50,10 @@ export function adaptiveComputation(random: Random): Controller {
   function ponder(tape: Tape, before: Signal, answer: readonly number[], step: number): Signal {
     const state = cell.step(tape, before, [...answer, Number(step === 1)])
     if (step === MOST_PONDER_STEPS) return state
-    const stop = squash(tape, stopper.apply(tape, join(tape, state, [GOAL])), 0)
-    return blend(tape, ponder(tape, state, answer, step + 1), state, slice(tape, stop, 0, size, 0))
+    const stop = sigmoid(tape, stopper.apply(tape, join(tape, state, [GOAL])))
+    const ifGoingOn = ponder(tape, state, answer, step + 1)
+    const stopForEachValue = slice(tape, stop, 0, size, 0)
+    return blend(tape, ifGoingOn, state, stopForEachValue)
   }
 
   return {

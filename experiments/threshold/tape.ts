@@ -51,8 +51,16 @@ export function logistic(logit: number): number {
   return 1 / (1 + exp(-logit))
 }
 
-/** An S-curve from `floor` to 1: the logistic function for a floor of 0, and tanh for -1. */
-export function squash(tape: Tape, input: Signal, floor: 0 | -1): Signal {
+export function sigmoid(tape: Tape, input: Signal): Signal {
+  return squash(tape, input, 0)
+}
+
+export function tanh(tape: Tape, input: Signal): Signal {
+  return squash(tape, input, -1)
+}
+
+/** An S-curve from `floor` to 1, whose slope is (value - floor) × (1 - value). */
+function squash(tape: Tape, input: Signal, floor: 0 | -1): Signal {
   const height = 1 - floor
   const values = zeros(input.values.length)
   for (let at = 0; at < values.length; at++)

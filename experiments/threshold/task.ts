@@ -14,6 +14,7 @@ export type Bit = 0 | 1
 export type Interval = readonly [lower: number, upper: number]
 export type Action = { readonly probe: number } | { readonly halt: number }
 
+export const BITS: readonly Bit[] = [0, 1]
 export const EVERY_THRESHOLD: Interval = [0, WORLD_COUNT - 1]
 
 export function answerProbe(threshold: number, probe: number): Bit {

@@ -1,7 +1,21 @@
 import { range } from 'antelog'
 import type { Arm } from './arms.ts'
-import type { Trial } from './episode.ts'
-import { PROBE_BUDGET, RECOVERY_BUDGET } from './task.ts'
+import { BITS, PROBE_BUDGET, RECOVERY_BUDGET } from './task.ts'
+import type { Intervention } from './world.ts'
+
+/** A block of 16 episodes, one for each threshold. */
+export interface Trial {
+  readonly name: string
+  readonly variant?: number
+  readonly budget?: number
+  /** The episode is left unfinished after this many actions. */
+  readonly actions?: number
+  readonly inWorld?: Intervention
+  /** After the first probe, the packet is replaced by the one that the other answer would have left. */
+  readonly swapsPacket?: boolean
+  /** The policy is shown the source with every bit flipped. */
+  readonly changesSource?: boolean
+}
 
 export function ordinaryTrial(arm: Arm): Trial {
   return { name: 'ordinary', inWorld: arm === 'shuffled' ? { shuffled: true } : {} }
@@ -10,7 +24,7 @@ export function ordinaryTrial(arm: Arm): Trial {
 /** The two branch interventions, and the protocol's five required ones. None counts towards an ordinary score. */
 export function interventions(clamps: readonly number[]): Trial[] {
   return [
-    ...([0, 1] as const).map((bit) => ({
+    ...BITS.map((bit) => ({
       name: 'branch',
       variant: bit,
       actions: 2,
