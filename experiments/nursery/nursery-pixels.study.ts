@@ -1,7 +1,9 @@
 import { type BlobValue, defineStudy, range, type StudyRun } from 'antelog'
 import { SEASON_STEPS, TRAINING_SEASONS, WORLD } from './constants.ts'
+import type { Learner } from './learner-protocol.ts'
 import { pairedColumns } from './paired-columns.ts'
-import { type Learner, type PixelParams, withLearner } from './pixel-learner.ts'
+import { withLearner } from './pixel-learner.ts'
+import { checkPixelParams, type PixelParams } from './pixel-params.ts'
 import { pixelWorld } from './pixel-world.ts'
 
 type Arm = 'trained' | 'untrained'
@@ -80,6 +82,7 @@ export default defineStudy({
   ],
 
   worlds: { pixelWorld },
+  check: ({ params }) => checkPixelParams(params),
   // Each run starts its own process, so weights and the policy's random stream are restored for each condition.
   run: (run) => withLearner(run, (learner) => (run.phase === 'train' ? train : evaluate)(run, learner)),
 })

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs'
+import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeAll, describe, expect, it } from 'vitest'
 import { antelog, record } from '../../testing/command.ts'
@@ -75,6 +75,27 @@ it('audits the substitute as identical and blind', async () => {
   const audit = await antelog(['audit', '--ledger', (await record('nursery-pixels', '--quick')).ledger])
   expect(audit.stdout).toMatch(/IDENTICAL: replay of nursery-pixels.*\n.*BLIND/)
   expect(audit.status).toBe(0)
+})
+
+it.each([
+  ['learner=5', 'learner: expected a command line'],
+  ['learner=["python",5]', 'learner: expected a command line'],
+  ['trainingSeasons=9', 'trainingSeasons: expected a whole number from 0 to 8, got 9'],
+])('refuses --param %s before it freezes a plan', async (param, message) => {
+  const { status, stderr } = await antelog(['freeze', 'nursery-pixels', '--param', param], { cwd: scratch() })
+  expect(stderr).toContain(message)
+  expect(status).toBe(2)
+})
+
+it("runs a user's file that is longer than a command line may be, and then removes its copy", async () => {
+  const source = `// ${'long '.repeat(100_000)}
+    process.stdin.once('data', () => console.log(JSON.stringify({ name: import.meta.filename })))`
+  let copy
+  await withLearner({ params: { learner: '' }, file: () => Buffer.from(source) }, async ({ start }) => {
+    copy = await start(1, false)
+    expect(existsSync(copy)).toBe(true)
+  })
+  expect(existsSync(copy)).toBe(false)
 })
 
 describe("a user's command", () => {

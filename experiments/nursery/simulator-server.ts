@@ -1,6 +1,8 @@
 // The simulator behind a pipe, for the Gymnasium environments: one line of JSON in, and one out.
+
 import { createInterface } from 'node:readline'
 import type { Readable, Writable } from 'node:stream'
+import { oneOf, refusal } from '../shared/refusals.ts'
 import { ACTIONS } from './actions.ts'
 import { type Appearance, FAMILIAR, MAX_OFFSET, PALETTES, photograph } from './camera.ts'
 import { PERTURBATIONS, type Season } from './season.ts'
@@ -8,7 +10,7 @@ import { seasonOfSeed } from './world.ts'
 
 type Request = Readonly<Record<string, unknown>>
 
-const SEED_LIMIT = 2n << 63n
+const SEED_LIMIT = 1n << 64n
 const BRIGHTEST = 2
 
 /** A request that cannot be met is answered with `{ error }`, and changes nothing. */
@@ -66,13 +68,4 @@ function readAppearance(request: Request): Appearance {
     throw refusal('offset', `two whole numbers from -${MAX_OFFSET} to ${MAX_OFFSET}`, offset)
   const palettes = Object.keys(PALETTES) as Appearance['palette'][]
   return { palette: oneOf('palette', palettes, palette), light, offset: [offset[0], offset[1]] }
-}
-
-function oneOf<const Choice>(field: string, choices: readonly Choice[], value: unknown): Choice {
-  if (choices.includes(value as Choice)) return value as Choice
-  throw refusal(field, `one of ${choices.join(', ')}`, value)
-}
-
-function refusal(field: string, expected: string, value: unknown): Error {
-  return new Error(`${field}: expected ${expected}, got ${JSON.stringify(value)}`)
 }

@@ -1,6 +1,8 @@
 // The masked A/B review. Each pair is one exploratory run: a commitment, then the ratings, then the reveal.
+
 import { createHash, randomBytes, randomInt } from 'node:crypto'
 import { AntelogError, createRandom, type Ledger } from 'antelog'
+import { oneOf, refusal } from '../shared/refusals.ts'
 import { STRATEGIES, type Strategy } from './alignment.ts'
 import { CONDITIONS, type Condition } from './control.ts'
 import type { Image, Rectangle } from './image.ts'
@@ -119,9 +121,9 @@ async function drawPair(
   const known = Object.keys(STRATEGIES) as Strategy[]
   const [first, second] = random
     .shuffle(options.strategies ?? known)
-    .map((name) => oneOf('strategies', name, known))
-  if (!first || !second) throw new AntelogError('bad-input', 'strategies: expected two of them')
-  const condition = oneOf('condition', options.condition ?? random.pick(CONDITIONS), CONDITIONS)
+    .map((name) => oneOf('strategies', known, name))
+  if (!first || !second) throw refusal('strategies', 'two of them', options.strategies)
+  const condition = oneOf('condition', CONDITIONS, options.condition ?? random.pick(CONDITIONS))
   const seed = random.int(Number.MAX_SAFE_INTEGER)
 
   const scene = photo.scenes[crop]!
@@ -133,15 +135,6 @@ async function drawPair(
 
 function checkRatings(ratings: Ratings | undefined): Ratings {
   return Object.fromEntries(
-    QUESTIONS.map((question) => [question, oneOf(question, ratings?.[question], CHOICES)]),
+    QUESTIONS.map((question) => [question, oneOf(question, CHOICES, ratings?.[question])]),
   ) as Ratings
-}
-
-function oneOf<Name extends string>(field: string, value: unknown, names: readonly Name[]): Name {
-  if (names.includes(value as Name)) return value as Name
-  throw new AntelogError(
-    'bad-input',
-    `${field}: expected one of ${names.join(', ')}, got ${JSON.stringify(value)}`,
-    { field },
-  )
 }

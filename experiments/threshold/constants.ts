@@ -45,16 +45,3 @@ export const EXPLORATION = {
 }
 
 export type Span = readonly [first: number, last: number]
-
-/** Each restart that is still in trains up to step `until`. The `keep` with the best training return stay in. */
-export interface Round {
-  readonly until: number
-  readonly keep: number
-}
-
-export interface Params {
-  readonly restarts: number
-  readonly rounds: readonly Round[]
-  /** The probes to which the first action is clamped. */
-  readonly clamps: readonly number[]
-}

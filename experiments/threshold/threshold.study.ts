@@ -1,34 +1,13 @@
 import { defineStudy, range } from 'antelog'
 import { ARMS, CONTROLLERS, PACKET_ARMS } from './arms.ts'
 import { CLAIMS } from './claims.ts'
-import type { Params } from './constants.ts'
 import { loadWeights } from './controller.ts'
 import { runTrial } from './episode.ts'
+import { checkParams, FULL, QUICK } from './params.ts'
 import { TABLES } from './tables.ts'
-import { THRESHOLDS } from './task.ts'
 import { train } from './training.ts'
 import { interventions, ordinaryTrial } from './trials.ts'
 import { hiddenThreshold } from './world.ts'
-
-const FULL: Params = {
-  restarts: 10,
-  rounds: [
-    { until: 800, keep: 6 },
-    { until: 1400, keep: 5 },
-    { until: 2000, keep: 1 },
-  ],
-  clamps: THRESHOLDS.filter((probe) => probe !== 7),
-}
-
-/** Too little training to solve the task: it shows the workings, not the result. */
-const QUICK: Params = {
-  restarts: 2,
-  rounds: [
-    { until: 20, keep: 1 },
-    { until: 100, keep: 1 },
-  ],
-  clamps: [2],
-}
 
 const TRAINED_WEIGHTS = { weights: { phase: 'train', match: ['arm', 'seed'] } } as const
 
@@ -58,6 +37,7 @@ export default defineStudy({
   ],
   quick: { seeds: { development: range(1) }, heldOut: [], params: QUICK },
   worlds: { hiddenThreshold },
+  check: ({ params }) => checkParams(params),
 
   async run(run) {
     if (run.phase === 'train') {

@@ -1,8 +1,9 @@
 import { type EventName, range, type StudyRun } from 'antelog'
 import type { Arm } from './arms.ts'
-import { type Params, TRAINING } from './constants.ts'
+import { TRAINING } from './constants.ts'
 import { weightsOf } from './controller.ts'
 import { createLearner, type Learner } from './learner.ts'
+import type { Params } from './params.ts'
 import { WORLD_COUNT } from './task.ts'
 
 export type ThresholdRun = StudyRun<Arm, '', Params>
