@@ -1,17 +1,17 @@
 import { beforeAll, describe, expect, test } from 'vitest'
 import { antelog, record } from '../../testing/command.ts'
 import { rawEvents, rawRuns } from '../../testing/events.ts'
+import { distinct, lowerBound } from '../../testing/recount.ts'
+import { mean, sum } from '../shared/maths.ts'
 import { policyAction } from './policy.ts'
 
 const REGIMES = ['four-seasons', 'foggy', 'indistinguishable', 'changed-home']
-const sum = (numbers) => numbers.reduce((total, number) => total + number, 0)
-const mean = (numbers) => sum(numbers) / numbers.length
 
 /** Folds one run's events into its counts, its calibrations and its world's metrics. */
 function recount(stream, events) {
   const [, , arm, regime, seed] = stream.split('/')
-  const run: any = { arm, regime, seed, ticks: 0, paused: 0, probes: 0, cargo: 0, strayOrders: 0 }
-  Object.assign(run, { charged: {}, calibrations: [], evaluations: [], world: {}, batteries: [] })
+  const counts = { ticks: 0, paused: 0, probes: 0, cargo: 0, strayOrders: 0, charged: {} }
+  const run = { arm, regime, seed, ...counts, calibrations: [], evaluations: [], world: {}, batteries: [] }
   const cues = new Map()
   let incumbent
   for (const { type, data, rev } of events) {
@@ -61,11 +61,9 @@ function recount(stream, events) {
 }
 
 describe('the full study, recounted from its events', () => {
-  let runs: any[]
-  let study: any
+  let runs
+  let study
   const of = (...arms) => runs.filter(({ arm }) => arms.includes(arm))
-  const distinct = (values) =>
-    [...new Set(values.map((value) => JSON.stringify(value)))].map((text: any) => JSON.parse(text))
 
   beforeAll(async () => {
     const { ledger } = await record('forage')
@@ -109,7 +107,7 @@ describe('the full study, recounted from its events', () => {
   test('each gate decision follows from the samples in the log', () => {
     const seen = new Set()
     for (const { calibrations } of of('mutation', 'random')) {
-      let bank: any[][] = [[], [], []]
+      let bank = [[], [], []]
       for (const { candidate, incumbent, fitting, promotion, order, rollback, winner } of calibrations) {
         const lead = (sample) =>
           sum(
@@ -204,8 +202,7 @@ describe('the full study, recounted from its events', () => {
     const wins = REGIMES.filter((regime) => {
       const random = scores('random', regime, 'heldOut')
       const differences = scores('mutation', regime, 'heldOut').map((score, at) => score - random[at])
-      const variance = sum(differences.map((difference) => (difference - mean(differences)) ** 2)) / 23
-      return mean(differences) - 2.069 * Math.sqrt(variance / 24) > 0
+      return lowerBound(differences, 2.069) > 0
     })
     const retains = REGIMES.every((regime) => mean(scores('mutation', regime, 'forgetting')) <= 0.1)
     const verdict = (holds) => (holds ? 'supported' : 'not supported')

@@ -12,7 +12,7 @@ import { perObservation, policyAction, policyScores } from './policy.ts'
 const habit = { weights: INITIAL_WEIGHTS }
 
 function openField(condition) {
-  return field({ seed: 1n, condition, random: createRandom(1), metric() {}, annotate() {} } as any) as any
+  return field({ seed: 1n, condition, random: createRandom(1), metric() {}, annotate() {} })
 }
 
 describe('policies', () => {

@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, it } from 'vitest'
 import { antelog, record } from '../../testing/command.ts'
 import { rawLines, rawRuns } from '../../testing/events.ts'
+import { dataOf } from '../../testing/recount.ts'
 import { rewind } from './rewind.ts'
 
 const ORIGINAL = 'run/habitat/evaluate/learned/supply/100'
@@ -10,7 +11,6 @@ const ONE_WORKER = ['--workers', '1']
 let ledger: string
 let runs
 
-const dataOf = (events, type: string) => events.filter((event) => event.type === type).map(({ data }) => data)
 const branch = (from: string, tick: number | string) =>
   antelog([
     'run',

@@ -1,7 +1,11 @@
 // Records the full study with the built command, and recounts the protocol's figures from its raw events.
+
 import { beforeAll, describe, expect, it } from 'vitest'
 import { record } from '../../testing/command.ts'
 import { type RawEvent, rawRuns } from '../../testing/events.ts'
+import { dataOf, lowerBound } from '../../testing/recount.ts'
+import { episodesOf } from '../../testing/steps.ts'
+import { mean, sum } from '../shared/maths.ts'
 
 const TESTS = ['delivery-a', 'delivery-b', 'supply', 'isolation']
 
@@ -9,8 +13,6 @@ let results
 let runs: Map<string, RawEvent[]>
 let comparisons: ReturnType<typeof findComparisons>
 
-const dataOf = (events: RawEvent[], type: string) =>
-  events.filter((event) => event.type === type).map(({ data }) => data)
 const labelsOf = (events: RawEvent[]) => events[0].data.labels
 const actionsOf = (events: RawEvent[]) => dataOf(events, 'commit').map(({ action }) => action)
 const valuesOf = (events: RawEvent[]) =>
@@ -18,7 +20,6 @@ const valuesOf = (events: RawEvent[]) =>
 const outputOf = (events: RawEvent[]) => dataOf(events, 'output')[0].value
 const phase = (...names: string[]) =>
   [...runs.values()].filter((events) => names.includes(labelsOf(events).phase))
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0)
 const readingsOf = (events: RawEvent[]) =>
   dataOf(events, 'receipt').flatMap(({ consequence }) => ('heat' in consequence ? [consequence] : []))
 const weatherOf = (events: RawEvent[]) => readingsOf(events).map(({ heat, rain }) => `${heat}/${rain}`)
@@ -31,10 +32,7 @@ function findComparisons() {
       (events) => labelsOf(events).condition === condition && labelsOf(events).seed === seed,
     )
     return outputOf(live).map((moment, index) => {
-      const branches = continuations.map((events) => {
-        const starts = events.filter(({ type }) => type === 'episode.started').map(({ rev }) => rev)
-        return [labelsOf(events).arm, events.slice(starts[index], starts[index + 1])]
-      })
+      const branches = continuations.map((events) => [labelsOf(events).arm, episodesOf(events)[index]])
       return { live, moment, branches: Object.fromEntries(branches) as Record<string, RawEvent[]> }
     })
   })
@@ -196,12 +194,10 @@ describe('the selector', () => {
       expect(Math.abs(viable - viableTicks.length / 9.6)).toBeLessThan(0.7)
       differences.set(seed, (differences.get(seed) ?? 0) + (sign * viable) / 5)
     }
-    const mean = sum([...differences.values()]) / 12
-    const variance = sum([...differences.values()].map((value) => (value - mean) ** 2)) / 11
-    const lower = mean - 2.201 * Math.sqrt(variance / 12)
+    const lower = lowerBound([...differences.values()], 2.201)
     const { contrasts, verdict } = results.verdicts.find(({ name }) => name === 'primary')
     expect(contrasts).toMatchObject([
-      { n: 12, mean: expect.closeTo(mean, 9), lower: expect.closeTo(lower, 3) },
+      { n: 12, mean: expect.closeTo(mean([...differences.values()]), 9), lower: expect.closeTo(lower, 3) },
     ])
     expect(verdict).toBe(lower > 0 ? 'supported' : 'not supported')
   })

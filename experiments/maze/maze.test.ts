@@ -1,11 +1,11 @@
 // Records both full studies with the built command, and recounts the protocol's figures from their raw events.
+
 import { beforeAll, describe, expect, it } from 'vitest'
 import { antelog, record } from '../../testing/command.ts'
 import { type RawEvent, rawRuns } from '../../testing/events.ts'
-
-const dataOf = (events: RawEvent[], type: string) =>
-  events.filter((event) => event.type === type).map(({ data }) => data)
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0)
+import { dataOf } from '../../testing/recount.ts'
+import { episodesOf } from '../../testing/steps.ts'
+import { sum } from '../shared/maths.ts'
 
 /** What a run or an episode did, from its commits, receipts and charges alone. */
 function recount(events: RawEvent[]) {
@@ -23,11 +23,7 @@ function recount(events: RawEvent[]) {
   }
 }
 
-function episodesOf(events: RawEvent[]) {
-  const revs = (type: string) => events.filter((event) => event.type === type).map(({ rev }) => rev)
-  const ends = revs('episode.finished')
-  return revs('episode.started').map((start, index) => recount(events.slice(start, ends[index] + 1)))
-}
+const attemptsOf = (events: RawEvent[]) => episodesOf(events).map(recount)
 
 function expectWithinCaps(attempts, total: number) {
   expect(Math.max(...attempts.map(({ actions }) => actions))).toBeLessThanOrEqual(180)
@@ -48,7 +44,7 @@ describe('maze', () => {
 
   it('holds 192 trials, 48 witnesses and 36 training rooms of one gate, all within their caps', () => {
     const [trials, witnesses] = [phase('trial').map(recount), phase('witness').map(recount)]
-    const lessons = phase('train').flatMap(episodesOf)
+    const lessons = phase('train').flatMap(attemptsOf)
     expect([trials.length, witnesses.length, lessons.length]).toEqual([192, 48, 36])
     expect(lessons.every(({ board }) => board.gates.length === 1)).toBe(true)
     expectWithinCaps([...trials, ...witnesses, ...lessons], 49_680)
@@ -56,7 +52,7 @@ describe('maze', () => {
 
   it('learns in training the true timing of each paint', () => {
     for (const events of phase('train')) {
-      const truth = episodesOf(events).map(({ board, rules }) => [board.paints[0], rules.timings[0]])
+      const truth = attemptsOf(events).map(({ board, rules }) => [board.paints[0], rules.timings[0]])
       expect(dataOf(events, 'output')[0].value).toEqual(Object.fromEntries(truth))
     }
   })
@@ -104,7 +100,7 @@ describe('maze-curriculum', () => {
   /** Each generation's episodes, its evidence, and the decisions on its room and its palette. */
   const generationsOf = (events: RawEvent[]) =>
     [1, 2, 3, 4, 5, 6].map((number) => {
-      const episodes = episodesOf(events).filter(({ generation }) => generation === number)
+      const episodes = attemptsOf(events).filter(({ generation }) => generation === number)
       const evidence = events.find(({ type, data }) => type === 'metric' && data.step === number)
       const [roomDecision, palette, paletteDecision] = events.slice(evidence.rev + 1)
       const withRole = (...roles: string[]) => episodes.filter(({ role }) => roles.includes(role))
@@ -117,7 +113,7 @@ describe('maze-curriculum', () => {
   })
 
   it('runs 3 seeds × 6 generations within its caps, with privileged help for witnesses alone', () => {
-    const episodes = runs.flatMap(episodesOf)
+    const episodes = runs.flatMap(attemptsOf)
     expect(runs).toHaveLength(3)
     expect(episodes.filter(({ privileged }) => privileged).map(({ role }) => role)).toEqual(
       Array(18).fill('witness'),

@@ -20,7 +20,7 @@ describe('the camera', () => {
     const random = createRandom(0)
     for (const place of range(81)) {
       const offset = [(place % 9) - 4, Math.floor(place / 9) - 4] as const
-      const shown = Object.fromEntries(Object.keys(readings).map((name) => [name, random.int(9) / 8])) as any
+      const shown = Object.fromEntries(Object.keys(readings).map((name) => [name, random.int(9) / 8]))
       const pixels = photograph(shown, { ...CHANGED, light: random.uniform(0.1, 2), offset })
       expect(pixels).toHaveLength(12_288)
       expect(isSame(unpackFrame(packFrame(pixels)), pixels)).toBe(true)
@@ -29,9 +29,9 @@ describe('the camera', () => {
 
   it('changes the picture and never the physics', () => {
     const [familiar, changed] = ['familiar', 'changed'].map((condition) => {
-      const metrics: any[] = []
-      const world = pixelWorld({ seed: 4n, condition, metric: (values) => metrics.push(values) } as any)
-      const sights: any[] = REFERENCE_ACTIONS.map((action) => world.step!(action))
+      const metrics = []
+      const world = pixelWorld({ seed: 4n, condition, metric: (values) => metrics.push(values) })
+      const sights = REFERENCE_ACTIONS.map((action) => world.step!(action))
       world.close!()
       return { metrics, rewards: sights.map((sight) => sight.reward), frame: unpackFrame(sights[0].frame) }
     })

@@ -123,7 +123,7 @@ describe("a user's command", () => {
       return answer ?? perform()
     }
     const actions: string[] = []
-    await withLearner({ params: { learner }, probe } as any, async ({ choose }) => {
+    await withLearner({ params: { learner }, probe }, async ({ choose }) => {
       while (actions.length < 3) actions.push(await choose({ frame, reward: 0, first: false, last: false }))
     })
     return actions

@@ -1,4 +1,5 @@
 // Recounts the protocol's figures from the raw events of the full study.
+
 import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
@@ -6,8 +7,10 @@ import { range } from 'antelog'
 import { beforeAll, describe, expect, it } from 'vitest'
 import { antelog, COMMAND, record, start } from '../../testing/command.ts'
 import { type RawEvent, rawRuns } from '../../testing/events.ts'
+import { distinct, lowerBound, ofType } from '../../testing/recount.ts'
 import { scratch } from '../../testing/scratch.ts'
 import { episodesOf, metricOf, stepsOf } from '../../testing/steps.ts'
+import { sum } from '../shared/maths.ts'
 import { CONTROLS } from './controls.ts'
 import { advance } from './physics.ts'
 
@@ -26,9 +29,6 @@ const select = (labels: object) =>
   runs.filter(([started]) =>
     Object.entries(labels).every(([name, value]) => started.data.labels[name] === value),
   )
-const ofType = (events: RawEvent[], type: string) => events.filter((event) => event.type === type)
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0)
-const distinct = (values: unknown[]) => new Set(values.map((value) => JSON.stringify(value))).size
 const trainedOf = (arm: string) => ofType(select({ phase: 'train', arm })[0], 'output')[0].data.value
 
 function cell(table: string, arm: string, column: string): number {
@@ -82,9 +82,7 @@ describe('the accounts', () => {
       ])
     const fresh = Object.fromEntries(scores('fresh'))
     const gains = scores('threshold').map(([seed, score]) => score - fresh[seed])
-    const mean = sum(gains) / 8
-    const error = Math.sqrt(sum(gains.map((gain) => (gain - mean) * (gain - mean))) / 7 / 8)
-    expect(cell('Evaluation', 'threshold', 'lower')).toBeCloseTo(mean - 2.364624 * error, 6)
+    expect(cell('Evaluation', 'threshold', 'lower')).toBeCloseTo(lowerBound(gains, 2.364624), 6)
   })
 })
 
@@ -140,13 +138,13 @@ describe('the boundaries', () => {
   it('give every control and perturbation the same season for a seed', () => {
     const paired = select({ seed: '2000' })
     expect(paired).toHaveLength(50)
-    expect(distinct(paired.map((events) => metricOf(events, 'layout')))).toBe(1)
+    expect(distinct(paired.map((events) => metricOf(events, 'layout')))).toHaveLength(1)
   })
 
   it('start every later run from one snapshot, which is the prior for those that keep nothing', () => {
     const starts = (arm: string) =>
       select({ arm }).flatMap((events) => metricOf(events, 'startingModel') ?? [])
-    for (const arm of ARMS) expect([starts(arm).length, distinct(starts(arm))]).toEqual([17, 1])
+    for (const arm of ARMS) expect([starts(arm).length, distinct(starts(arm)).length]).toEqual([17, 1])
     expect(ARMS.filter((arm) => starts(arm)[0].$digest === starts('fresh')[0].$digest)).toEqual([
       'fresh',
       'erased',
@@ -177,7 +175,7 @@ describe('the common probes', () => {
       }
       return steps.map(({ intent, receipt }) => [intent.action.action, receipt.consequence.moisture])
     })
-    expect([trajectories.length, distinct(trajectories)]).toEqual([10, 1])
+    expect([trajectories.length, distinct(trajectories).length]).toEqual([10, 1])
   })
 })
 
@@ -187,7 +185,7 @@ describe('what training hands on', () => {
     const seasons = episodesOf(select({ phase: 'train', arm })[0])
     expect(archive.length).toBeGreaterThan(0)
     expect(archive.length).toBeLessThanOrEqual(32)
-    expect(distinct(archive.map(({ actions }) => actions))).toBe(archive.length)
+    expect(distinct(archive.map(({ actions }) => actions))).toHaveLength(archive.length)
     for (const sequence of archive) {
       const season = seasons[sequence.seedIndex]
       const [before, ...receipts] = ofType(season, 'receipt').slice(

@@ -63,12 +63,10 @@ test('either strategy can be A', async () => {
 test('a rating needs both answers, and cannot be changed', async () => {
   const { ledger } = await open()
   const pair = await startPair(ledger, photo, OPTIONS)
-  await expect(pair.rate({ intendedChange: 'A' } as any)).rejects.toThrow(
-    'outsidePreservation: expected one of',
-  )
+  await expect(pair.rate({ intendedChange: 'A' })).rejects.toThrow('outsidePreservation: expected one of')
   await pair.rate(RATINGS)
   await expect(pair.rate({ ...RATINGS, intendedChange: 'B' })).rejects.toMatchObject({ code: 'conflict' })
-  await expect(startPair(ledger, photo, { condition: 'easy' } as any)).rejects.toMatchObject({
+  await expect(startPair(ledger, photo, { condition: 'easy' })).rejects.toMatchObject({
     code: 'bad-input',
   })
   await expect(importPhoto(new Uint8Array(9))).rejects.toMatchObject({ code: 'bad-input' })

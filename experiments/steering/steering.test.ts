@@ -9,7 +9,7 @@ import { EARTH } from './earth.ts'
 /** One trial's commands, each with its result, and what else it recorded. */
 function recount(stream, events) {
   const [, , arm, condition, seed] = stream.split('/')
-  const trial: any = { arm, condition, seed, commands: [], positions: 0, world: {}, decisions: [] }
+  const trial = { arm, condition, seed, commands: [], positions: 0, world: {}, decisions: [] }
   for (const { type, data } of events) {
     if (type === 'receipt') {
       const { action, observe, reserve } = events[data.of].data
@@ -28,7 +28,8 @@ describe.each([
   { study: 'steering', count: 180, side: 64 },
   { study: 'steering-photo', count: 30, side: 128 },
 ])('$study, recounted from its events', ({ study, count, side }) => {
-  let [ledger, trials]: [string, any[]] = ['', []]
+  let ledger
+  let trials
 
   beforeAll(async () => {
     ledger = (await record(study)).ledger

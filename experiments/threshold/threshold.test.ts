@@ -7,13 +7,14 @@ import { beforeAll, describe, expect, it } from 'vitest'
 import { ensureKey } from '../../ledger/keys.ts'
 import { antelog, record } from '../../testing/command.ts'
 import { type RawEvent, rawEvents, rawRuns } from '../../testing/events.ts'
+import { ofType } from '../../testing/recount.ts'
 import { scratch } from '../../testing/scratch.ts'
 import { episodesOf, metricOf, stepsOf } from '../../testing/steps.ts'
+import { sum } from '../shared/maths.ts'
 import { ARMS, LEARNED_CONTROLS } from './arms.ts'
 
 const verdictsOf = ({ verdicts }) => Object.fromEntries(verdicts.map(({ name, verdict }) => [name, verdict]))
-const ofType = (events: RawEvent[], type: string) => events.filter((event) => event.type === type)
-const sum = (values) => values.reduce((total, value) => total + Number(value), 0)
+const countCorrect = (trials) => trials.filter(({ correct }) => correct).length
 
 /** A run's episodes of one trial, with the answer and its rightness worked out from commits and receipts. */
 function trialsOf(events: RawEvent[], trial: string) {
@@ -68,9 +69,7 @@ function recount(recorded: () => { ledger: string; seeds: string[]; steps: numbe
     for (const arm of ARMS) {
       expect(orders(arm)).toEqual(orders('midpoint'))
       for (const events of runsOf('score', arm))
-        expect(sum(trialsOf(events, 'ordinary').map((one) => one.correct))).toBeLessThanOrEqual(
-          ceilings[arm] ?? 16,
-        )
+        expect(countCorrect(trialsOf(events, 'ordinary'))).toBeLessThanOrEqual(ceilings[arm] ?? 16)
     }
   })
 
@@ -129,9 +128,9 @@ function recount(recorded: () => { ledger: string; seeds: string[]; steps: numbe
       for (const { intent } of trialsOf(events, 'source').flatMap(({ steps }) => steps))
         expect(intent.action).toMatchObject(intent.state.proposed.action)
       const forced = trialsOf(events, 'forcedHalt')
-      expect(
-        range(4).map((probes) => sum(forced.map((one) => one.variant === probes && one.correct))),
-      ).toEqual([1, 2, 4, 8])
+      expect(range(4).map((probes) => countCorrect(forced.filter((one) => one.variant === probes)))).toEqual([
+        1, 2, 4, 8,
+      ])
       expect(sum(forced.map(({ episode }) => metricOf(episode, 'ambiguousHalts')))).toBe(64)
     }
   })
@@ -283,7 +282,7 @@ describe('the claims', () => {
 const FULL_LEDGER = process.env.THRESHOLD_LEDGER
 
 describe.skipIf(!FULL_LEDGER)('the full study (set THRESHOLD_LEDGER to a ledger)', () => {
-  let results: any
+  let results
   beforeAll(async () => {
     const command = existsSync(FULL_LEDGER!) ? 'show' : 'run'
     const exit = await antelog([command, 'threshold', '--ledger', FULL_LEDGER!, '--json'])
@@ -295,7 +294,7 @@ describe.skipIf(!FULL_LEDGER)('the full study (set THRESHOLD_LEDGER to a ledger)
 
   it('has the scores and the verdicts that its page reports', () => {
     const solved = (phase, arm, trial) =>
-      runsOf(phase, arm).map((events) => sum(trialsOf(events, trial).map(({ correct }) => correct)))
+      runsOf(phase, arm).map((events) => countCorrect(trialsOf(events, trial)))
     expect(
       Object.fromEntries(ARMS.map((arm) => [arm, solved('score', arm, 'ordinary').join(' ')])),
     ).toMatchInlineSnapshot(`

@@ -8,7 +8,7 @@ import { hiddenThreshold } from './world.ts'
 
 function play(moves, { seed = 1, slot = 0, trial = 'ordinary', args = {} } = {}) {
   let metrics
-  const notes: any[] = []
+  const notes = []
   const world = hiddenThreshold({
     seed: BigInt(seed),
     episode: { trial, variant: 0, slot },
@@ -17,9 +17,9 @@ function play(moves, { seed = 1, slot = 0, trial = 'ordinary', args = {} } = {})
     metric: (values) => {
       metrics = values
     },
-  } as any)
-  const { source } = world.observe!() as any
-  const replies: any[] = moves.map((move) => world.step!(move))
+  })
+  const { source } = world.observe!()
+  const replies = moves.map((move) => world.step!(move))
   world.close!()
   return { ...metrics, source, replies, notes }
 }
