@@ -1,5 +1,7 @@
 import { Worker } from 'node:worker_threads'
-import { reportError } from '../events/errors.ts'
+import { messageOf } from '../events/errors.ts'
+import { redact } from '../events/redact.ts'
+import { builtFile } from '../ledger/built.ts'
 import type { VerifyOptions } from '../replayer/verify.ts'
 import type { Check } from './protocol.ts'
 
@@ -25,7 +27,7 @@ export class Checker {
     this.restUntilMs ??= startedMs + FIRST_REST_MS
     if (this.worker || events === this.checkedEvents || startedMs < this.restUntilMs) return
     this.checkedEvents = events
-    this.worker = new Worker(new URL('../dist/verify-worker.js', import.meta.url), {
+    this.worker = new Worker(builtFile('verify-worker.js'), {
       workerData: this.options,
       execArgv: [],
     })
@@ -33,7 +35,7 @@ export class Checker {
         this.latest = check
       })
       .on('error', (error) => {
-        this.latest = { status: 'failed', fault: reportError(error, 'store-failed') }
+        this.latest = { status: 'failed', cause: redact(messageOf(error)) }
       })
       .on('exit', () => {
         this.worker = undefined

@@ -1,17 +1,17 @@
 // The one HTML document, which the server sends and a report fills with its answers.
+
 import { hash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
+import { builtFile } from '../ledger/built.ts'
 import type { ReportFile } from './protocol.ts'
 
 const ICON = `data:image/svg+xml,${encodeURIComponent(
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16" fill="#2f7395"><path d="M1 4h2v3h10V4h2v8h-2V9H3v3H1z"/><circle cx="8" cy="8" r="3"/></svg>',
 )}`
 
-/** No recorded text stands in the markup. Its policy allows its own script alone, and a report no request at all. */
+/** No recorded text stands in the markup. Its policy allows its own script alone, and in a report, no request at all. */
 export function documentOf(report?: ReportFile): string {
-  const [script, style] = ['js', 'css'].map((kind) =>
-    readFileSync(new URL(`../dist/explorer.${kind}`, import.meta.url), 'utf8'),
-  )
+  const [script, style] = ['js', 'css'].map((kind) => readFileSync(builtFile(`explorer.${kind}`), 'utf8'))
   const policy = [
     "default-src 'none'",
     `script-src 'sha256-${hash('sha256', script!, 'base64')}'`,

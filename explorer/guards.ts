@@ -1,9 +1,9 @@
 // What keeps other web pages from using the server through the reader's browser.
-import { timingSafeEqual } from 'node:crypto'
+
 import type { MiddlewareHandler } from 'hono'
+import { timingSafeEqual } from 'hono/utils/buffer'
 import { AntelogError } from '../events/errors.ts'
-import { sha256 } from '../events/hash.ts'
-import { TOKEN_HEADER } from './protocol.ts'
+import { TOKEN_HEADER, TOKEN_MISSING } from './protocol.ts'
 
 /** Any port, since a tunnel may bring the server to another one. */
 const LOOPBACK = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i
@@ -24,12 +24,8 @@ export const onlyOwnPage: MiddlewareHandler = ({ req }, next) => {
 }
 
 export function onlyWithToken(token: string): MiddlewareHandler {
-  const digestOf = (text: string): Buffer => Buffer.from(sha256(text))
-  return ({ req }, next) => {
-    if (timingSafeEqual(digestOf(req.header(TOKEN_HEADER) ?? ''), digestOf(token))) return next()
-    throw new AntelogError(
-      'refused',
-      'the review needs the token. Open the whole URL that "antelog ui" printed',
-    )
+  return async ({ req }, next) => {
+    if (await timingSafeEqual(token, req.header(TOKEN_HEADER) ?? '')) return next()
+    throw new AntelogError('refused', TOKEN_MISSING)
   }
 }

@@ -1,4 +1,5 @@
 // A user's own runs and studies in Chromium: odd values and names, a long series, a growing ledger, receipts.
+
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
@@ -8,15 +9,10 @@ import { eventually, fact, go, lackingChromium, section, serve, visit } from '..
 import { antelog } from '../testing/command.ts'
 import { scratch } from '../testing/scratch.ts'
 import { newLedger, recordRun, tamper } from '../testing/small-ledgers.ts'
+import { studyFile } from '../testing/studies.ts'
 
 const HOSTILE = '<img src=x onerror=alert(1)></script>'
 const SEEDS = ['0', '9007199254740992', '9007199254740993', '18446744073709551615']
-
-function studyFile(plan: string, body: string): string {
-  const source = `import { defineStudy } from 'antelog'
-    export default defineStudy({ name: 'own', world: 'own', arms: ['a'], ${plan}, async run(run) { ${body} } })`
-  return join(scratch({ 'own.ts': source }), 'own.ts')
-}
 
 describe.skipIf(lackingChromium)(`the explorer on a user's own records ${lackingChromium ?? ''}`, () => {
   const ledger = newLedger()
@@ -45,8 +41,8 @@ describe.skipIf(lackingChromium)(`the explorer on a user's own records ${lacking
       ledger,
     )
     const file = studyFile(
-      `title: ${JSON.stringify(HOSTILE)}, seeds: ${JSON.stringify(SEEDS)}`,
       'run.metric({ score: 1 })',
+      `title: ${JSON.stringify(HOSTILE)}, seeds: ${JSON.stringify(SEEDS)}`,
     )
     for (const version of [1, 2]) {
       writeFileSync(file, `${readFileSync(file)}\nglobalThis.version = ${version}`)
@@ -90,10 +86,10 @@ describe.skipIf(lackingChromium)(`the explorer on a user's own records ${lacking
 
     test('case 2: a study with no drawing keeps every digit of its seeds, and shows its versions', async () => {
       const page = await visit(urls[kind])
-      await page.getByRole('link', { name: 'own.2' }).click()
+      await page.getByRole('link', { name: 'trial.2' }).click()
       await page.getByRole('heading', { name: HOSTILE }).waitFor()
-      expect(await fact(page, 'Held-out seeds').innerText()).toBe('replication; own had met 4 seeds')
-      expect(await section(page, 'Other versions').getByRole('link').allInnerTexts()).toEqual(['own'])
+      expect(await fact(page, 'Held-out seeds').innerText()).toBe('replication; trial had met 4 seeds')
+      expect(await section(page, 'Other versions').getByRole('link').allInnerTexts()).toEqual(['trial'])
       await eventually(() => page.locator('.seeds a').allInnerTexts()).toEqual(SEEDS)
       await page.getByRole('link', { name: SEEDS[2] }).click()
       expect(await fact(page, 'seed').innerText()).toBe(SEEDS[2])
@@ -174,10 +170,10 @@ describe.skipIf(lackingChromium)(`the explorer on a user's own records ${lacking
   })
 
   test('the page follows a study and a run as they are recorded', async () => {
-    const file = studyFile('seeds: [1, 2], claims: { scores: "all(score > 0)" }', 'run.metric({ score: 1 })')
+    const file = studyFile('run.metric({ score: 1 })', 'seeds: [1, 2], claims: { scores: "all(score > 0)" }')
     const growing = newLedger()
     await antelog(['run', file, '--shard', '1/2', '--ledger', growing])
-    const page = await visit(`${(await serve(growing)).origin}/#/study?name=own`)
+    const page = await visit(`${(await serve(growing)).origin}/#/study?name=trial`)
     await eventually(() => fact(page, 'Runs').innerText()).toBe('1 completed of 2 planned')
     expect(await section(page, 'Claims').innerText()).toContain('supports no claim yet')
     await antelog(['run', file, '--ledger', growing])

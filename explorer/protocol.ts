@@ -1,5 +1,3 @@
-// What the page and its two sources, the server and the report file, agree on. It holds nothing of Node.
-import type { ErrorReport } from '../events/errors.ts'
 import type { EvidenceReport } from '../ledger/statements.ts'
 import type { Verification } from '../replayer/verify.ts'
 
@@ -7,10 +5,10 @@ import type { Verification } from '../replayer/verify.ts'
 export const PAGE_SIZES = { events: 500, runs: 600, charts: 24, candidates: 150, sources: 250 } as const
 
 export const TOKEN_HEADER = 'x-antelog-token'
+export const TOKEN_MISSING = 'the review needs the token. Open the whole URL that "antelog ui" printed'
 
 /** What a real `verify` found, or why it could not run. */
-export type Check =
-  (Verification & EvidenceReport) | { readonly status: 'failed'; readonly fault: ErrorReport }
+export type Check = (Verification & EvidenceReport) | { readonly status: 'failed'; readonly cause: string }
 
 export interface Status {
   readonly origin: string
@@ -53,4 +51,9 @@ export function keyOf(name: string, args: readonly (string | number)[]): string 
 
 export function countPages(total: number, size: number): number {
   return Math.max(1, Math.ceil(total / size))
+}
+
+/** A page or a rev from a URL. Anything else counts as absent. */
+export function parseIndex(text = ''): number | undefined {
+  return /^\d{1,15}$/.test(text) ? Number(text) : undefined
 }

@@ -1,4 +1,5 @@
 // The page with its answers built in. What does not fit is left out, and counted.
+
 import { AntelogError, reviveError } from '../events/errors.ts'
 import { toJson } from '../events/json.ts'
 import { formatBytes } from '../events/limits.ts'
@@ -8,6 +9,7 @@ import { formatCheckpoint } from '../ledger/note.ts'
 import type { Store } from '../ledger/store.ts'
 import { CachedReader } from '../projections/cache/reader.ts'
 import { append } from '../projections/collect.ts'
+import { listLedger } from '../projections/listing.ts'
 import { readStudy, studyIds } from '../projections/study.ts'
 import { antelogVersion } from '../recorder/versions.ts'
 import { reportEvidence } from '../replayer/evidence.ts'
@@ -84,7 +86,7 @@ class Contents {
     return { studies: { held: held.length, total: ids.length }, sources }
   }
 
-  /** No run may take more than a quarter of the room that is left, so that a long one cannot crowd out the rest. */
+  /** No run but the last may take over a quarter of the room left, so that a long one cannot crowd out the rest. */
   addRuns(): { runs: Share; wholeRuns: number } {
     const streams = this.runsInTurn()
     let [held, wholeRuns] = [0, 0]
@@ -117,8 +119,7 @@ class Contents {
     const run = this.queries.run(stream)
     yield [keyOf('run', [stream]), toJson(run)]
     yield* this.paged('charts', stream)
-
-    const [first] = run.peers.filter(({ labels }) => labels.phase === run.labels.phase)
+    const first = run.peers.find(({ labels }) => labels.phase === run.labels.phase)
     if (first && first.stream !== stream) yield this.entry('diff', first.stream, stream)
   }
 
@@ -142,10 +143,8 @@ class Contents {
         if (streams.has(stream)) append(bySetting, `${labels.seed} ${labels.condition}`, stream)
       return [...bySetting.values()]
     })
-    const exploratory = [...streams].filter(
-      ([name, { study }]) => name.startsWith('run/') && study === undefined,
-    )
-    return [...queues, exploratory.map(([name]) => [name]).reverse()]
+    const exploratory = listLedger(this.reader).runs.map(({ stream }) => [stream])
+    return [...queues, exploratory.reverse()]
       .flatMap((queue) => queue.map((group, turn) => ({ group, turn })))
       .sort((a, b) => a.turn - b.turn)
       .flatMap(({ group }) => group)

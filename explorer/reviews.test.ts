@@ -13,6 +13,7 @@ import {
 } from '../testing/browser.ts'
 import { antelog } from '../testing/command.ts'
 import { logFile, recordRun } from '../testing/small-ledgers.ts'
+import { TOKEN_HEADER } from './protocol.ts'
 
 const PHOTO = fileURLToPath(new URL('../experiments/steering/earth-crops.png', import.meta.url))
 const SECRETS = /coarse|exhaustive|"fixed"|strategy|targetError|outsideError|predictedValues|salt/
@@ -22,10 +23,10 @@ const emptyLedger = () => recordRun('first', () => {})
 function post(
   { url, origin }: Server,
   path: string,
-  body: any,
+  body: RequestInit['body'],
   token = new URL(url).searchParams.get('token')!,
 ) {
-  return fetch(`${origin}/review/${path}`, { method: 'POST', body, headers: { 'x-antelog-token': token } })
+  return fetch(`${origin}/review/${path}`, { method: 'POST', body, headers: { [TOKEN_HEADER]: token } })
 }
 
 const reviewOf = async ({ origin }: Server) => (await fetch(`${origin}/api/review?a=${PAIR}`)).json()

@@ -21,8 +21,7 @@ export class Reviews {
 
   /** The newest first. */
   list(): ReviewListing[] {
-    return this.streams()
-      .flatMap((name) => this.read(name) ?? [])
+    return this.all()
       .map(({ stream, state, ratings }) => ({ stream, state, ratings }))
       .reverse()
   }
@@ -34,8 +33,8 @@ export class Reviews {
     throw new AntelogError('not-found', `${JSON.stringify(stream)} is not a pair of the photo review`)
   }
 
-  export(): ReviewView[] {
-    return this.streams().flatMap((stream) => this.read(stream) ?? [])
+  all(): ReviewView[] {
+    return [...this.reader.chain.streams.keys()].flatMap((stream) => this.read(stream) ?? [])
   }
 
   /** Returns the new pair's stream. */
@@ -63,10 +62,6 @@ export class Reviews {
   async close(): Promise<void> {
     await Promise.allSettled([...this.open.keys()].map((stream) => this.finish(stream, null)))
     await (await this.ledger)?.close()
-  }
-
-  private streams(): string[] {
-    return [...this.reader.chain.streams.keys()].filter(isReviewStream)
   }
 
   private read(stream: string): ReviewView | undefined {

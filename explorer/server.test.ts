@@ -1,13 +1,17 @@
 // The two commands and the server's guards, with no browser.
+
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { get } from 'node:http'
 import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import { beforeAll, expect, test } from 'vitest'
 import { verify } from '../index.ts'
 import { eventually, type Server, serve } from '../testing/browser.ts'
 import { antelog, LIBRARY, start } from '../testing/command.ts'
 import { scratch } from '../testing/scratch.ts'
-import { logFile, newLedger, recordRun, tamper } from '../testing/small-ledgers.ts'
+import { logFile, recordRun, tamper } from '../testing/small-ledgers.ts'
+import { recordTrial } from '../testing/studies.ts'
+import { TOKEN_HEADER } from './protocol.ts'
 
 let ledger: string
 let server: Server
@@ -71,17 +75,13 @@ test('answers are bounded, however large the events or long the lineage', async 
 test("neither command changes the log or runs the ledger's code", async () => {
   const folder = scratch()
   const sign = join(folder, 'ran')
-  const source = `import { writeFileSync } from 'node:fs'
-    import { defineStudy } from 'antelog'
-    if (process.env.SIGN) writeFileSync(process.env.SIGN, '')
-    export default defineStudy({ name: 'own', world: 'own', arms: ['a'], seeds: [1], run(run) { run.metric({ score: 1 }) } })`
-  const own = newLedger()
-  await antelog(['run', join(scratch({ 'own.ts': source }), 'own.ts'), '--ledger', own])
+  const prelude = `import { writeFileSync } from 'node:fs'; if (process.env.SIGN) writeFileSync(process.env.SIGN, '')`
+  const { ledger: own } = await recordTrial('run.metric({ score: 1 })', '', prelude)
   const before = readFileSync(logFile(own), 'utf8')
   process.env.SIGN = sign
   const served = await serve(own)
   await eventually(async () => (await ask('status', served)).check?.status).toBe('intact')
-  expect((await ask('study?a=own', served)).runs.completed).toBe(1)
+  expect((await ask('study?a=trial', served)).runs.completed).toBe(1)
   await served.stop()
   rmSync(join(own, 'cache'), { recursive: true })
   expect((await antelog(['report', own, '-o', join(folder, 'report.html')])).status).toBe(0)
@@ -105,8 +105,8 @@ test('case 7: eight processes record while the explorer reads and verifies', asy
   )
   while (running > 0) {
     const [status, runs] = [await ask('status', served), await ask('exploratory?a=0', served)]
-    expect([status.code, status.check?.fault, runs.code]).toEqual([undefined, undefined, undefined])
-    await new Promise((resolve) => setTimeout(resolve, 50))
+    expect(status.code ?? status.check?.fault ?? status.check?.cause ?? runs.code).toBeUndefined()
+    await setTimeout(50)
   }
   expect((await Promise.all(exits)).map(({ status, stderr }) => [status, stderr])).toEqual(
     Array(8).fill([0, '']),
@@ -141,7 +141,7 @@ test('a bundle is shown, checked against a kept checkpoint and reported, but tak
   expect((await ask('run?a=run/once', served)).metrics.score.value).toBe(1)
   const refused = await fetch(`${served.origin}/review/start`, {
     method: 'POST',
-    headers: { 'x-antelog-token': new URL(served.url).searchParams.get('token')! },
+    headers: { [TOKEN_HEADER]: new URL(served.url).searchParams.get('token')! },
     body: readFileSync(new URL('../experiments/steering/earth-crops.png', import.meta.url)),
   })
   expect((await refused.json()).message).toMatch(/bundle/)
@@ -152,16 +152,15 @@ test('a bundle is shown, checked against a kept checkpoint and reported, but tak
 })
 
 test('two comparisons that read alike each lead to their own events', async () => {
-  const source = `import { defineStudy } from 'antelog'
-    export default defineStudy({ name: 'own', world: 'own', arms: ['a', 'b'], seeds: [1, 2],
-      claims: { both: 'all(score > 0 by seed)[arm=a] and all(score > 0 by seed)[arm=b]' },
-      run(run) { run.metric({ score: 1 }) } })`
-  const own = newLedger()
-  await antelog(['run', join(scratch({ 'own.ts': source }), 'own.ts'), '--ledger', own])
+  const { ledger: own } = await recordTrial(
+    'run.metric({ score: 1 })',
+    `arms: ['a', 'b'], seeds: [1, 2],
+    claims: { both: 'all(score > 0 by seed)[arm=a] and all(score > 0 by seed)[arm=b]' }`,
+  )
   const served = await serve(own)
   const behind = async (figure: string) =>
-    (await ask(`sources?a=own&a=${figure}&a=0`, served)).items.map(({ event }) => event)
-  expect(await behind('test.0.0')).toEqual(['run/own/a/1@1', 'run/own/a/2@1'])
-  expect(await behind('test.0.1.1')).toEqual(['run/own/b/2@1'])
-  expect((await ask('sources?a=own&a=test.0.2&a=0', served)).code).toBe('not-found')
+    (await ask(`sources?a=trial&a=${figure}&a=0`, served)).items.map(({ event }) => event)
+  expect(await behind('test.0.0')).toEqual(['run/trial/a/1@1', 'run/trial/a/2@1'])
+  expect(await behind('test.0.1.1')).toEqual(['run/trial/b/2@1'])
+  expect((await ask('sources?a=trial&a=test.0.2&a=0', served)).code).toBe('not-found')
 })

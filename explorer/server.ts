@@ -87,7 +87,7 @@ function liveQueriesOf(reader: CachedReader, checker: Checker, reviews: Reviews)
     },
     reviews: () => reviews.list(),
     review: (stream) => reviews.view(stream),
-    reviewExport: () => reviews.export(),
+    reviewExport: () => reviews.all(),
   }
 }
 

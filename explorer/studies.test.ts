@@ -1,12 +1,14 @@
 // Walks each view in Chromium, on built-in studies that are recorded once.
+
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import type { Page } from 'playwright-core'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { formatNumber } from '../events/numbers.ts'
-import { LedgerReader } from '../ledger/reader.ts'
+import type { EventType } from '../events/types.ts'
+import { LedgerReader, type StoredEvent } from '../ledger/reader.ts'
 import { withStore } from '../ledger/stores/open.ts'
+import type { Results } from '../projections/results.ts'
 import {
   eventually,
   fact,
@@ -20,17 +22,16 @@ import {
 import { antelog } from '../testing/command.ts'
 import { scratch } from '../testing/scratch.ts'
 import { newLedger } from '../testing/small-ledgers.ts'
+import type { Climate } from './page/worlds/glasshouse.ts'
 
 const STUDIES = ['forage', 'steering-photo', 'nursery', 'nursery-pixels', 'habitat', 'maze', 'threshold']
 const FORAGER = 'run/forage/mutation/foggy/0'
 const ledger = newLedger()
-const results: Record<string, any> = {}
+const results: Record<string, Results> = {}
 let server: Server
 
-const eventsOf = (stream: string): Promise<any[]> =>
-  withStore(ledger, (store) => [...LedgerReader.open(store).events(stream)])
-const lastMetric = (events: any[], name: string) =>
-  events.findLast(({ data }) => data.values?.[name] !== undefined).data.values[name]
+const eventsOf = <Type extends EventType>(stream: string, type: Type): Promise<StoredEvent<Type>[]> =>
+  withStore(ledger, (store) => [...LedgerReader.open(store).events(stream, [type])])
 const firstRun = (prefix: string): Promise<string> =>
   withStore(
     ledger,
@@ -38,12 +39,14 @@ const firstRun = (prefix: string): Promise<string> =>
       [...LedgerReader.open(store).chain.streams.keys()].sort().find((name) => name.startsWith(prefix))!,
   )
 
-async function openAtEnd(prefix: string): Promise<{ page: Page; events: any[] }> {
+/** With the last recorded value of each of the run's metrics. */
+async function openAtEnd(prefix: string) {
   const name = await firstRun(prefix)
   const page = await visit(server.url)
   await go(page, 'run', { name })
   await page.getByRole('slider').press('End')
-  return { page, events: await eventsOf(name) }
+  const metrics = await eventsOf(name, 'metric')
+  return { page, name, last: Object.assign({}, ...metrics.map(({ data }) => data.values)) }
 }
 
 describe.skipIf(lackingChromium)(`the explorer on recorded studies ${lackingChromium ?? ''}`, () => {
@@ -105,8 +108,7 @@ describe.skipIf(lackingChromium)(`the explorer on recorded studies ${lackingChro
   })
 
   test("a lineage pans, zooms, and shows a candidate's gate by mouse and by keyboard", async () => {
-    const events = await eventsOf(FORAGER)
-    const rejections = events.filter(({ type }) => type === 'rejection')
+    const rejections = await eventsOf(FORAGER, 'rejection')
     const page = await visit(server.url)
     await go(page, 'run', { name: FORAGER })
     await page.getByRole('link', { name: 'Lineage' }).click()
@@ -136,8 +138,8 @@ describe.skipIf(lackingChromium)(`the explorer on recorded studies ${lackingChro
   })
 
   test("the field ends with the recorded cargo, plays, and keeps its step in the view's URL", async () => {
-    const { page, events } = await openAtEnd(FORAGER)
-    await eventually(() => fact(page, 'Cargo').innerText()).toBe(lastMetric(events, 'cargo').toFixed(2))
+    const { page, last } = await openAtEnd(FORAGER)
+    await eventually(() => fact(page, 'Cargo').innerText()).toBe(last.cargo.toFixed(2))
     await page.getByRole('button', { name: 'Play' }).press('Enter')
     await eventually(
       async () => Number.parseInt(await fact(page, 'Tick').innerText(), 10) % 384,
@@ -154,9 +156,9 @@ describe.skipIf(lackingChromium)(`the explorer on recorded studies ${lackingChro
   })
 
   test('the glasshouse changes with the step, beside the recorded readings', async () => {
-    const { page, events } = await openAtEnd('run/nursery/evaluate/retained')
+    const { page, name } = await openAtEnd('run/nursery/evaluate/retained')
     await eventually(() => fact(page, 'Step').innerText()).toBe('192')
-    const { moisture } = events.findLast(({ type }) => type === 'receipt').data.consequence
+    const { moisture } = (await eventsOf(name, 'receipt')).at(-1)!.data.consequence as Climate
     expect(await page.locator('.gauges span').first().innerText()).toBe(moisture.toFixed(2))
     const picture = () => page.getByRole('img', { name: 'The glasshouse' }).screenshot()
     const atEnd = await picture()
@@ -169,27 +171,26 @@ describe.skipIf(lackingChromium)(`the explorer on recorded studies ${lackingChro
   })
 
   test('the habitat shows ten branches at one tick', async () => {
-    const { page, events } = await openAtEnd('run/habitat/branch/ensemble')
-    const tick = `Tick ${lastMetric(events, 'habitat').tick + 96}`
+    const { page, last } = await openAtEnd('run/habitat/branch/ensemble')
+    const tick = `Tick ${last.habitat.tick + 96}`
     await eventually(() => page.locator('.branch', { hasText: tick }).count()).toBe(10)
     expect(await page.locator('.branch[aria-current=true]').innerText()).toContain(
-      `${formatNumber(lastMetric(events, 'branchViable'))}%`,
+      `${formatNumber(last.branchViable)}%`,
     )
   })
 
   test('the maze ends at its goal, and the image with its recorded error', async () => {
     const maze = await openAtEnd('run/maze/witness')
     await eventually(() => fact(maze.page, 'Goal').innerText()).toBe('reached')
-    const { page, events } = await openAtEnd('run/steering-photo/coarse/large-offset')
-    await eventually(() => fact(page, 'Target error').innerText()).toBe(
-      formatNumber(lastMetric(events, 'targetError')),
-    )
+    const { page, last } = await openAtEnd('run/steering-photo/coarse/large-offset')
+    await eventually(() => fact(page, 'Target error').innerText()).toBe(formatNumber(last.targetError))
   })
 
   test('the interval shrinks to the hidden threshold', async () => {
-    const { page, events } = await openAtEnd('run/threshold/score/midpoint')
-    const threshold = lastMetric(events, 'threshold')
-    await eventually(() => fact(page, 'The answers leave').innerText()).toBe(`[${threshold}, ${threshold}]`)
+    const { page, last } = await openAtEnd('run/threshold/score/midpoint')
+    await eventually(() => fact(page, 'The answers leave').innerText()).toBe(
+      `[${last.threshold}, ${last.threshold}]`,
+    )
     expect(await page.locator('.threshold .left').count()).toBe(16 + 8 + 4 + 2 + 1)
     await page.getByLabel('Episode').selectOption({ index: 3 })
     await eventually(() => fact(page, 'The answers leave').innerText()).toBe('[0, 15]')

@@ -1,9 +1,12 @@
 // Answers as hooks. Each is asked again when the ledger grows, and keeps its identity if it has not changed.
+
 import { createContext } from 'preact'
-import { useContext, useEffect, useState } from 'preact/hooks'
+import { useContext, useEffect, useMemo, useState } from 'preact/hooks'
 import { messageOf } from '../../events/errors.ts'
-import { keyOf, type Status } from '../protocol.ts'
-import { type Answer, type Args, askText, IS_REPORT, type QueryName } from './source.ts'
+import { keyOf, PAGE_SIZES, type Status } from '../protocol.ts'
+import type { EventRow } from '../queries/events.ts'
+import { type Answer, type Args, askText, type QueryName } from './ask.ts'
+import { IS_REPORT } from './report-file.ts'
 import { parseTagged } from './values.ts'
 
 export interface Asked<Value> {
@@ -67,6 +70,17 @@ export function useAnswers<Name extends QueryName>(
     }
   }, [name, JSON.stringify(questions), events])
   return asked
+}
+
+/** The pages that hold the revs from `first` to `last`, as one list. */
+export function useEvents(stream: string, first: number, last: number): Asked<EventRow[]> {
+  const pageOf = (rev: number): number => Math.floor(Math.max(0, first, rev) / PAGE_SIZES.events)
+  const [from, to] = [pageOf(first), pageOf(last)]
+  const { value, error } = useAnswers(
+    'events',
+    Array.from({ length: to - from + 1 }, (_, index) => [stream, from + index]),
+  )
+  return { value: useMemo(() => value?.flat(), [value]), error }
 }
 
 async function recall<Name extends QueryName>(name: Name, args: Args, events: number): Promise<Answer<Name>> {

@@ -3,7 +3,7 @@ import { useEffect, useState } from 'preact/hooks'
 
 export type Params = Readonly<Record<string, string | undefined>>
 
-export interface Route {
+interface Route {
   readonly view: string
   readonly params: Params
 }
@@ -36,9 +36,13 @@ export function replaceParams(changes: Parameters<typeof hrefOf>[1]): void {
   location.replace(hrefWith(changes))
 }
 
-/** A page or a rev from a URL. Anything else counts as absent. */
-export function indexOf(text: string | undefined): number | undefined {
-  return text !== undefined && /^\d{1,15}$/.test(text) ? Number(text) : undefined
+/** Opens `view` with a form's fields as its parameters. */
+export function submitTo(view: string): (event: SubmitEvent) => void {
+  return (event) => {
+    event.preventDefault()
+    const fields = [...new FormData(event.target as HTMLFormElement)]
+    location.assign(hrefOf(view, Object.fromEntries(fields.map(([name, value]) => [name, String(value)]))))
+  }
 }
 
 function currentRoute(): Route {

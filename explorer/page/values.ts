@@ -1,5 +1,9 @@
-// Tagged JSON, as the log and the server write it, read and shown in a browser.
+// Tagged JSON, as the log and the server write it, read and shown in a browser. `decodeValue` needs Node.
+
+import { fromBase64 } from '@exodus/bytes/base64.js'
+import type { Cost } from '../../events/fields.ts'
 import { formatCount } from '../../events/numbers.ts'
+import { shorten } from '../../events/text.ts'
 
 /** An array, a blob or a digest, which stays as it was stored. */
 export class Stored {
@@ -10,7 +14,7 @@ export class Stored {
 
   /** Of a `uint8` array. */
   bytes(): Uint8Array {
-    return bytesOf((this.body as { data: string }).data)
+    return fromBase64((this.body as { data: string }).data)
   }
 
   toString(): string {
@@ -24,19 +28,11 @@ export function parseTagged(text: string): unknown {
   return text.includes('"$') ? JSON.parse(text, untag) : JSON.parse(text)
 }
 
-export function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
-  const text = atob(base64)
-  const bytes = new Uint8Array(text.length)
-  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index)
-  return bytes
-}
-
 /** A value with every digit, on one line of about `most` characters at most. */
 export function showValue(value: unknown, most = 400): string {
   if (value === undefined) return 'absent'
   if (Object.is(value, -0)) return '-0'
-  if (typeof value === 'string')
-    return JSON.stringify(value.length > most ? `${value.slice(0, most)}…` : value)
+  if (typeof value === 'string') return JSON.stringify(shorten(value, most))
   if (typeof value !== 'object' || value === null || value instanceof Stored) return String(value)
   const isList = Array.isArray(value)
   const parts: string[] = []
@@ -47,6 +43,20 @@ export function showValue(value: unknown, most = 400): string {
     room -= parts.at(-1)!.length + 2
   }
   return isList ? `[${parts.join(', ')}]` : `{${parts.join(', ')}}`
+}
+
+/** As the command writes them. Its own function would bring the expression parser into the page. */
+export function describeLabels(labels: Readonly<Record<string, string | number | boolean>>): string {
+  return Object.entries(labels)
+    .map(([label, value]) => `${label}=${value}`)
+    .join(', ')
+}
+
+/** `24 actions, 54 probes`, or nothing. */
+export function describeCost(cost: Cost): string {
+  return Object.entries(cost)
+    .map(([unit, count]) => `${formatCount(count)} ${unit}`)
+    .join(', ')
 }
 
 function untag(_key: string, value: unknown): unknown {

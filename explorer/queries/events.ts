@@ -44,10 +44,8 @@ export function readEventPage(reader: LedgerReader, stream: string, page: number
     const text = dataTextOf(line)
     const data = cut(text, text.length <= room ? room : CUT_CHARACTERS)
     room -= data.data.length
-    if (
-      rows.push({ rev: first + rows.length, position, type: typeOfLine(line), ...data }) === PAGE_SIZES.events
-    )
-      break
+    rows.push({ rev: first + rows.length, position, type: typeOfLine(line), ...data })
+    if (rows.length === PAGE_SIZES.events) break
   }
   return rows
 }

@@ -8,7 +8,7 @@ import { listLedger, type RunListing, type StudyListing } from '../../projection
 import { readStudy } from '../../projections/study.ts'
 import { PAGE_SIZES } from '../protocol.ts'
 import { type EventRow, type EventView, readEventPage, readEventView } from './events.ts'
-import { keepingLast, type Page, pageOf, parseIndex } from './paging.ts'
+import { type Page, pageOf, requireIndex } from './paging.ts'
 import {
   type Chart,
   type LineageView,
@@ -46,15 +46,13 @@ export interface Queries {
 }
 
 export function queriesOf(reader: CachedReader): Queries {
-  const size = (): number => reader.chain.cursor.position
-  const listing = keepingLast(size, () => listLedger(reader))
-
-  const work = keepingLast(size, (id) => workOutStudy(reader, id))
-  const lineage = keepingLast(size, (stream) => readLineage(reader, stream))
+  const listing = keepingLast(reader, () => listLedger(reader))
+  const work = keepingLast(reader, (id) => workOutStudy(reader, id))
+  const lineage = keepingLast(reader, (stream) => readLineage(reader, stream))
   return {
     studies: () =>
-      listing('').studies.map((listed) => ({ ...listed, title: readStudy(reader, listed.id).plan.title })),
-    exploratory: (page) => pageOf(listing('').runs.toReversed(), page, PAGE_SIZES.runs),
+      listing().studies.map((listed) => ({ ...listed, title: readStudy(reader, listed.id).plan.title })),
+    exploratory: (page) => pageOf(listing().runs.toReversed(), page, PAGE_SIZES.runs),
     find: (name) => findTarget(reader, name),
     study: (id) => work(id).view,
     planned(id, page) {
@@ -74,16 +72,26 @@ export function queriesOf(reader: CachedReader): Queries {
       const { sources, ...heading } = traceFigure(reader, work(id), figure)
       return { ...heading, ...pageOf(sources, page, PAGE_SIZES.sources) }
     },
-    run(stream) {
-      const id = reader.head(stream).study
-      return viewRun(reader, stream, id === undefined ? id : readStudy(reader, id))
-    },
-    events: (stream, page) => readEventPage(reader, stream, parseIndex(page)),
+    run: (stream) => viewRun(reader, stream),
+    events: (stream, page) => readEventPage(reader, stream, requireIndex(page)),
     event: (name) => readEventView(reader, name),
     charts: (stream, page) => readCharts(reader, stream, page),
     zoom: (stream, metric, from, to) =>
       readChart(reader, stream, metric, { from: Number(from), to: Number(to) }),
     lineage: (stream, page) => viewLineage(lineage(stream), stream, page),
     diff: (a, b) => diffTargets(reader, a, reader, b),
+  }
+}
+
+/** Keeps the last result of `compute` until another key is asked for, or the ledger grows. */
+function keepingLast<Result>(
+  reader: CachedReader,
+  compute: (key: string) => Result,
+): (key?: string) => Result {
+  let last: { key: string; position: number; result: Result } | undefined
+  return (key = '') => {
+    const { position } = reader.chain.cursor
+    if (last?.key !== key || last.position !== position) last = { key, position, result: compute(key) }
+    return last.result
   }
 }

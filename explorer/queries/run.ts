@@ -6,7 +6,7 @@ import { readSeries, type SeriesQuery } from '../../projections/chart.ts'
 import type { Candidate, Rollback } from '../../projections/lineage/family.ts'
 import type { Lineage } from '../../projections/lineage/queries.ts'
 import { type RunSummary, summarizeRun } from '../../projections/run.ts'
-import type { Study } from '../../projections/study.ts'
+import { readStudy } from '../../projections/study.ts'
 import { PAGE_SIZES } from '../protocol.ts'
 import { type Outline, readOutline } from './events.ts'
 import { type Page, pageOf } from './paging.ts'
@@ -40,10 +40,11 @@ export interface LineageView extends Page<Candidate>, Pick<Lineage, 'incumbents'
 const BUCKETS = 500
 const MOST_PEERS = 40
 
-export function viewRun(reader: CachedReader, stream: string, study: Study | undefined): RunView {
+export function viewRun(reader: CachedReader, stream: string): RunView {
   if (!stream.startsWith('run/'))
     throw new AntelogError('bad-input', `${JSON.stringify(stream)} is not a run`)
   const summary = summarizeRun(reader, stream)
+  const study = summary.study === undefined ? undefined : readStudy(reader, summary.study)
   const { seed, condition } = summary.labels
   const peers = (study?.runs ?? [])
     .filter(({ labels }) => labels.seed === seed && labels.condition === condition)
@@ -83,7 +84,7 @@ export function viewLineage(
   page: string,
 ): LineageView {
   const own = candidates
-    .filter(({ id }) => id.slice(0, id.lastIndexOf('@')) === stream)
+    .filter(({ id }) => parseEventName(id)!.stream === stream)
     .map((candidate) => ({ candidate, rev: revOf(candidate.id) }))
     .sort((a, b) => a.rev - b.rev)
   const { items, ...counts } = pageOf(own, page, PAGE_SIZES.candidates)

@@ -12,7 +12,7 @@ import type { CachedReader } from '../../projections/cache/reader.ts'
 import { sourceOf } from '../../projections/metrics.ts'
 import { readRunNotes } from '../../projections/run-notes.ts'
 import { rowGroupsOf } from '../../projections/tables.ts'
-import { parseIndex } from './paging.ts'
+import { requireIndex } from './paging.ts'
 import type { StudyView, StudyWork } from './study.ts'
 
 export interface Source {
@@ -62,7 +62,7 @@ function withCases(figure: string, cases: readonly unknown[]): string[] {
 
 export function traceFigure(reader: CachedReader, work: StudyWork, figure: string): Trace {
   const [kind, ...numbers] = figure.split('.')
-  const traced = trace(work, kind!, numbers.map(parseIndex))
+  const traced = trace(work, kind!, numbers.map(requireIndex))
   if (!traced) throw new AntelogError('not-found', `${work.view.id} has no figure ${JSON.stringify(figure)}`)
   const { readings, ...heading } = traced
   const notes = readings.some(([name]) => name === RUN_SECONDS) ? readRunNotes(reader) : undefined

@@ -1,5 +1,4 @@
 // A study as its page shows it: the command's results and budgets, and a table of arms by conditions.
-
 import { type Dataset, datasetOf } from '../../domain/expression/evaluate.ts'
 import { parseChecked } from '../../domain/expression/parse.ts'
 import { partsOf } from '../../domain/expression/syntax.ts'
@@ -55,7 +54,10 @@ export function workOutStudy(reader: CachedReader, id: string): StudyWork {
   const { lines, matches } = readBudgets(reader, studyStream(id))
   const view: StudyView = {
     ...readCachedResults(reader, id),
-    ...{ plan, hash, position, sources },
+    plan,
+    hash,
+    position,
+    sources,
     matrix: computeTable(matrix, finished),
     budgets: lines.map(({ events: _, uncertainEvents: __, ...line }) => line),
     matches: matches.map(({ comparisons: _, ...match }) => match),

@@ -1,13 +1,15 @@
 // One metric of one run, or of two. Values with no height stand in lanes of their own below the line.
+
 import { dot, line, type PlotOptions, pointerX, tip } from '@observablehq/plot'
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
+import { formatEventName } from '../../../events/names.ts'
 import { counted, formatNumber } from '../../../events/numbers.ts'
 import type { Chart } from '../../queries/run.ts'
 import { useAnswers } from '../answers.ts'
-import { IS_REPORT } from '../source.ts'
+import { IS_REPORT } from '../report-file.ts'
+import { eventHref } from './links.tsx'
 import { usePlot } from './plot.tsx'
-import { eventHref } from './text.tsx'
 
 export interface Trace {
   readonly stream: string
@@ -96,7 +98,14 @@ function pointsOf(stream: string, { points }: Chart, colour: string): Point[] {
     const x = step ?? index
     if (x < last) strokes++
     last = x
-    return { rev, x, value, colour, href: eventHref(`${stream}@${rev}`), stroke: `${colour} ${strokes}` }
+    return {
+      rev,
+      x,
+      value,
+      colour,
+      href: eventHref(formatEventName(stream, rev)),
+      stroke: `${colour} ${strokes}`,
+    }
   })
 }
 

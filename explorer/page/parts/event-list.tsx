@@ -1,24 +1,11 @@
 import type { JSX } from 'preact'
-import { useMemo } from 'preact/hooks'
-import { PAGE_SIZES } from '../../protocol.ts'
+import { formatEventName } from '../../../events/names.ts'
+import { shorten } from '../../../events/text.ts'
 import type { EventRow } from '../../queries/events.ts'
-import { type Asked, useAnswers } from '../answers.ts'
 import { parseTagged, showValue } from '../values.ts'
-import { EventLink } from './text.tsx'
+import { EventLink } from './links.tsx'
 
-/** The pages that hold the revs from `first` to `last`, as one list. */
-export function useEvents(stream: string, first: number, last: number): Asked<EventRow[]> {
-  const [from, to] = [pageOfRev(Math.max(0, first)), pageOfRev(Math.max(0, first, last))]
-  const { value, error } = useAnswers(
-    'events',
-    Array.from({ length: to - from + 1 }, (_, index) => [stream, from + index]),
-  )
-  return { value: useMemo(() => value?.flat(), [value]), error }
-}
-
-export function pageOfRev(rev: number): number {
-  return Math.floor(rev / PAGE_SIZES.events)
-}
+const LONGEST_DATA = 200
 
 export function EventList(props: {
   stream: string
@@ -29,9 +16,11 @@ export function EventList(props: {
     <ol class="events">
       {props.rows.map(({ rev, type, data, cutFrom }) => (
         <li key={rev} aria-current={rev === props.marked}>
-          <EventLink name={`${props.stream}@${rev}`} within={props.stream} />
+          <EventLink name={formatEventName(props.stream, rev)} within={props.stream} />
           <span class={`type ${type}`}>{type}</span>
-          <code>{cutFrom ? `${data.slice(0, 200)}…` : showValue(parseTagged(data), 200).slice(1, -1)}</code>
+          <code>
+            {cutFrom ? shorten(data, LONGEST_DATA) : showValue(parseTagged(data), LONGEST_DATA).slice(1, -1)}
+          </code>
         </li>
       ))}
     </ol>

@@ -5,8 +5,8 @@ import type { EvidenceReport, Statement } from '../../../ledger/statements.ts'
 import type { Status } from '../../protocol.ts'
 import { useStatus } from '../answers.ts'
 import { hrefOf } from '../route.ts'
+import { Section } from './layout.tsx'
 import { Problem } from './loaded.tsx'
-import { Section } from './text.tsx'
 
 export function CheckBadge({ status }: { status: Status }): JSX.Element {
   const [tone, words] = badgeOf(status)
@@ -31,9 +31,7 @@ export function Alarm(): JSX.Element | null {
 export function Evidence(): JSX.Element {
   const { check, events, report } = useStatus()
   if (!check || check.status === 'failed') {
-    const why = check
-      ? `The check could not run: ${check.fault.message}.`
-      : 'The ledger is being verified now.'
+    const why = check ? `The check could not run: ${check.cause}.` : 'The ledger is being verified now.'
     return (
       <Section title="Evidence">
         <p>Nothing is checked yet. {why}</p>

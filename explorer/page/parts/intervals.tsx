@@ -1,9 +1,10 @@
 // Paired differences with their interval, one strip for each group.
+
 import { dot, ruleX, ruleY, text } from '@observablehq/plot'
 import type { JSX } from 'preact'
 import type { Contrast } from '../../../domain/claim.ts'
-import type { Labels } from '../../../domain/expression/rows.ts'
 import { formatCount, formatNumber } from '../../../events/numbers.ts'
+import { describeLabels } from '../values.ts'
 import { usePlot } from './plot.tsx'
 
 export interface Strip extends Contrast {
@@ -15,6 +16,7 @@ const MOST_POINTS = 400
 const MOST_STRIPS = 40
 const NARROW = 520
 const ACCENT = 'var(--accent)'
+const HALO = { fill: 'var(--ink)', stroke: 'var(--paper)', strokeWidth: 5 }
 
 export function Intervals({ strips: all }: { strips: readonly Strip[] }): JSX.Element {
   const strips = all.slice(0, MOST_STRIPS).map((strip, row) => ({ ...strip, row }))
@@ -25,7 +27,7 @@ export function Intervals({ strips: all }: { strips: readonly Strip[] }): JSX.El
       // Spread by a fixed rule, so that equal values can be told apart and the figure is always the same.
       y: row + 0.42 + 0.2 * ((index * 0.618) % 1),
       href: hrefOf(index),
-      title: `${describe(labels)}: ${value}`,
+      title: `${describeLabels(labels)}: ${value}`,
     })),
   )
   const [holder] = usePlot(
@@ -87,14 +89,6 @@ export function Intervals({ strips: all }: { strips: readonly Strip[] }): JSX.El
   )
 }
 
-const HALO = { fill: 'var(--ink)', stroke: 'var(--paper)', strokeWidth: 5 }
-
 function summaryOf({ mean, lower, upper, n }: Contrast): string {
   return `${formatNumber(mean)}  [${formatNumber(lower)}, ${formatNumber(upper)}]  n = ${formatCount(n)}`
-}
-
-export function describe(labels: Readonly<Record<string, Labels[string] | number | boolean>>): string {
-  return Object.entries(labels)
-    .map(([label, value]) => `${label} ${value}`)
-    .join(', ')
 }

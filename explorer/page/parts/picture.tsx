@@ -23,7 +23,7 @@ export function Picture(props: { image: Image; caption: string; selection?: Rect
     <figure class="picture">
       <div class="stage">
         <canvas ref={canvas} width={width} height={height} role="img" aria-label={caption} />
-        {selection && <Outline selection={selection} width={width} height={height} />}
+        {selection && <SelectionOutline selection={selection} width={width} height={height} />}
       </div>
       <figcaption>{caption}</figcaption>
     </figure>
@@ -31,7 +31,7 @@ export function Picture(props: { image: Image; caption: string; selection?: Rect
 }
 
 /** A selection is the ellipse inside its rectangle. */
-export function Outline({
+export function SelectionOutline({
   selection,
   width,
   height,

@@ -3,8 +3,9 @@ import type { JSX } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
 import { formatCount } from '../../../events/numbers.ts'
 import type { RunView } from '../../queries/run.ts'
-import { EventList, useEvents } from './event-list.tsx'
-import { describe } from './intervals.tsx'
+import { useEvents } from '../answers.ts'
+import { describeLabels } from '../values.ts'
+import { EventList } from './event-list.tsx'
 import { Loaded } from './loaded.tsx'
 
 interface Props {
@@ -88,7 +89,7 @@ export function Timeline({ run, rev, onMove }: Props): JSX.Element {
           >
             {worlds.map((world, index) => (
               <option key={world.rev} value={world.rev}>
-                {describe(world.labels) || `world ${index + 1}`}
+                {describeLabels(world.labels) || `world ${index + 1}`}
               </option>
             ))}
           </select>

@@ -4,14 +4,16 @@ import { counted, formatCount } from '../../../events/numbers.ts'
 import type { Change } from '../../../projections/compare-events.ts'
 import type { FieldChange } from '../../../projections/compare-runs.ts'
 import type { Diff } from '../../../projections/diff.ts'
-import { useAnswer, useAnswers } from '../answers.ts'
+import { useAnswer, useAnswers, useEvents } from '../answers.ts'
 import { MetricChart } from '../parts/chart.tsx'
-import { EventList, useEvents } from '../parts/event-list.tsx'
+import { EventList } from '../parts/event-list.tsx'
+import { Heading, Section } from '../parts/layout.tsx'
+import { eventHref, RunLink } from '../parts/links.tsx'
 import { Loaded } from '../parts/loaded.tsx'
-import { eventHref, Heading, RunLink, Section, Table } from '../parts/text.tsx'
+import { Table } from '../parts/table.tsx'
 import type { Params } from '../route.ts'
+import { submitTo } from '../route.ts'
 import { showValue } from '../values.ts'
-import { goTo } from './find.tsx'
 
 const AROUND = 3
 
@@ -20,7 +22,7 @@ export function CompareView({ a, b }: Params): JSX.Element {
   return (
     <>
       <Heading over="Compare" title="Where do two runs part?">
-        <form class="controls" onSubmit={goTo('compare')}>
+        <form class="controls" onSubmit={submitTo('compare')}>
           <label class="side first">
             A <input name="a" defaultValue={a} list="peers" placeholder="A run, or a study" required />
           </label>

@@ -1,15 +1,17 @@
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
 import { messageOf } from '../../../events/errors.ts'
-import { parseEventName, studyIdOf } from '../../../events/names.ts'
+import { formatEventName, parseEventName, studyIdOf } from '../../../events/names.ts'
 import { formatCount } from '../../../events/numbers.ts'
 import type { EventRow } from '../../queries/events.ts'
-import { useAnswer } from '../answers.ts'
-import { useEvents } from '../parts/event-list.tsx'
+import { useAnswer, useEvents } from '../answers.ts'
+import { askText } from '../ask.ts'
+import { download } from '../download.ts'
+import { Facts, Heading, Section } from '../parts/layout.tsx'
+import { EventLink, StudyLink, shortName } from '../parts/links.tsx'
 import { Loaded, Problem } from '../parts/loaded.tsx'
-import { EventLink, Facts, Heading, Section, StudyLink, shortName } from '../parts/text.tsx'
+import { IS_REPORT } from '../report-file.ts'
 import { hrefOf, type Params } from '../route.ts'
-import { askText, download, IS_REPORT } from '../source.ts'
 
 export function EventView({ name = '' }: Params): JSX.Element {
   const parsed = parseEventName(name)
@@ -40,7 +42,7 @@ function FromPage({ stream, rev }: { stream: string; rev: number }): JSX.Element
 
 function Event(event: EventRow & { stream: string; prev?: string; hash?: string }): JSX.Element {
   const { stream, rev, type, position, data, cutFrom, prev, hash } = event
-  const name = `${stream}@${rev}`
+  const name = formatEventName(stream, rev)
   const [error, setError] = useState<string>()
   const saveReceipt = (): Promise<void> =>
     askText('receipt', [name]).then(
@@ -55,7 +57,10 @@ function Event(event: EventRow & { stream: string; prev?: string; hash?: string 
           of={[
             ['Position', formatCount(position)],
             ['Hash', hash && <code>{hash}</code>],
-            ['Follows', rev > 0 ? <EventLink name={`${stream}@${rev - 1}`} /> : prev && <code>{prev}</code>],
+            [
+              'Follows',
+              rev > 0 ? <EventLink name={formatEventName(stream, rev - 1)} /> : prev && <code>{prev}</code>,
+            ],
             ['Study', stream.startsWith('study/') && <StudyLink name={studyIdOf(stream)} />],
           ]}
         />

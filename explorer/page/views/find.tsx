@@ -1,10 +1,12 @@
 import type { JSX } from 'preact'
 import { useEffect } from 'preact/hooks'
+import { formatEventName } from '../../../events/names.ts'
 import type { Target } from '../../../projections/find.ts'
 import { useAnswer } from '../answers.ts'
+import { Heading } from '../parts/layout.tsx'
+import { eventHref } from '../parts/links.tsx'
 import { Loaded } from '../parts/loaded.tsx'
-import { eventHref, Heading } from '../parts/text.tsx'
-import { hrefOf, type Params } from '../route.ts'
+import { hrefOf, type Params, submitTo } from '../route.ts'
 
 /** Goes to whatever a name stands for, as `antelog show` would. */
 export function FindView({ name = '' }: Params): JSX.Element {
@@ -22,20 +24,11 @@ export function FindView({ name = '' }: Params): JSX.Element {
 
 export function FindForm(): JSX.Element {
   return (
-    <form class="controls" onSubmit={goTo('find')}>
+    <form class="controls" onSubmit={submitTo('find')}>
       <input name="name" aria-label="A study, run or event" placeholder="A study, run or event" required />
       <button type="submit">Find</button>
     </form>
   )
-}
-
-/** Opens `view` with a form's fields as its parameters. */
-export function goTo(view: string): (event: SubmitEvent) => void {
-  return (event) => {
-    event.preventDefault()
-    const fields = [...new FormData(event.target as HTMLFormElement)]
-    location.assign(hrefOf(view, Object.fromEntries(fields.map(([name, value]) => [name, String(value)]))))
-  }
 }
 
 function hrefOfTarget(target: Target): string {
@@ -43,5 +36,5 @@ function hrefOfTarget(target: Target): string {
   if (target.kind === 'event') return eventHref(target.name)
   return target.stream.startsWith('run/')
     ? hrefOf('run', { name: target.stream })
-    : eventHref(`${target.stream}@0`)
+    : eventHref(formatEventName(target.stream, 0))
 }

@@ -3,17 +3,22 @@ import { formatBytes } from '../../../events/limits.ts'
 import { counted, formatCount } from '../../../events/numbers.ts'
 import { describeLeftOut } from '../../left-out.ts'
 import type { ReportNote } from '../../protocol.ts'
+import { parseIndex } from '../../protocol.ts'
 import { useAnswer, useStatus } from '../answers.ts'
+import type { Answer } from '../ask.ts'
 import { Evidence } from '../parts/evidence.tsx'
+import { Heading, Section } from '../parts/layout.tsx'
+import { RunLink, StudyLink } from '../parts/links.tsx'
 import { Loaded } from '../parts/loaded.tsx'
-import { Heading, Pager, RunLink, Section, StudyLink, Table, Verdicts } from '../parts/text.tsx'
-import { indexOf, type Params } from '../route.ts'
-import { type Answer, IS_REPORT } from '../source.ts'
+import { Pager, Table } from '../parts/table.tsx'
+import { Verdicts } from '../parts/verdicts.tsx'
+import { IS_REPORT } from '../report-file.ts'
+import type { Params } from '../route.ts'
 import { FindForm } from './find.tsx'
 
 export function LedgerView(params: Params): JSX.Element {
   const { origin, events, report } = useStatus()
-  const page = indexOf(params.page) ?? 0
+  const page = parseIndex(params.page) ?? 0
   const [studies, runs] = [useAnswer('studies'), useAnswer('exploratory', page)]
   return (
     <>

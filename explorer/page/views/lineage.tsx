@@ -1,24 +1,27 @@
 import type { JSX } from 'preact'
-import { parseEventName } from '../../../events/names.ts'
+import { formatEventName, parseEventName } from '../../../events/names.ts'
 import { counted, formatNumber } from '../../../events/numbers.ts'
 import type { Decision } from '../../../projections/lineage/decision.ts'
 import type { Candidate } from '../../../projections/lineage/family.ts'
+import { parseIndex } from '../../protocol.ts'
 import type { LineageView as Lineage } from '../../queries/run.ts'
 import { useAnswer } from '../answers.ts'
-import { describe } from '../parts/intervals.tsx'
+import { Facts, Section } from '../parts/layout.tsx'
+import { EventLink } from '../parts/links.tsx'
 import { Loaded } from '../parts/loaded.tsx'
-import { EventLink, Facts, Holds, Pager, Section, Table } from '../parts/text.tsx'
-import { indexOf, type Params } from '../route.ts'
-import { showValue } from '../values.ts'
+import { Pager, Table } from '../parts/table.tsx'
+import { Holds } from '../parts/verdicts.tsx'
+import type { Params } from '../route.ts'
+import { describeCost, showValue } from '../values.ts'
 import { Graph, TONES } from './lineage-graph.tsx'
-import { RunHeading } from './run.tsx'
+import { RunHeading } from './run-heading.tsx'
 
 export function LineageView({ name = '', select, ...params }: Params): JSX.Element {
   const starts = useAnswer('lineage', name, 0).value?.starts ?? []
-  const rev = indexOf(select)
+  const rev = parseIndex(select)
   const page =
     rev === undefined
-      ? (indexOf(params.page) ?? 0)
+      ? (parseIndex(params.page) ?? 0)
       : Math.max(
           0,
           starts.findLastIndex((start) => start <= rev),
@@ -29,7 +32,7 @@ export function LineageView({ name = '', select, ...params }: Params): JSX.Eleme
       <Loaded asked={useAnswer('lineage', name, page)}>
         {(lineage) => {
           const { items, incumbents, total, pages } = lineage
-          const wanted = rev === undefined ? incumbents[0]?.id : `${name}@${rev}`
+          const wanted = rev === undefined ? incumbents[0]?.id : formatEventName(name, rev)
           const selected = items.find(({ id }) => id === wanted) ?? items[0]
           if (!selected) return <p class="note">There is no candidate here.</p>
           return (
@@ -72,7 +75,7 @@ function Details({ candidate, lineage }: { candidate: Candidate; lineage: Lineag
                 ? 'none'
                 : parents.map((parent) => [<EventLink name={parent} within={stream} />, ' ']),
             ],
-            ['Cost', describe(cost) || undefined],
+            ['Cost', describeCost(cost) || undefined],
             [
               'Rollbacks',
               rollbacks.length > 0 &&

@@ -8,7 +8,7 @@ import { type CheckedReceipt, checkReceipt, describeReceipt } from '../../../led
 import { useStatus } from '../answers.ts'
 import { Statements } from '../parts/evidence.tsx'
 import { FileDrop } from '../parts/file-drop.tsx'
-import { Heading, Section } from '../parts/text.tsx'
+import { Heading, Section } from '../parts/layout.tsx'
 
 interface Result {
   readonly name: string

@@ -7,11 +7,13 @@ import type { Ratings, Reveal } from '../../../experiments/steering/review.ts'
 import { declareTask } from '../../../experiments/steering/task.ts'
 import type { ReviewView as Review } from '../../reviews.ts'
 import { useAnswer } from '../answers.ts'
+import { postReview } from '../ask.ts'
+import { Facts, Section } from '../parts/layout.tsx'
+import { RunLink } from '../parts/links.tsx'
 import { Loaded, Problem } from '../parts/loaded.tsx'
 import { imageOf, Picture } from '../parts/picture.tsx'
-import { Facts, RunLink, Section, Table } from '../parts/text.tsx'
+import { Table } from '../parts/table.tsx'
 import { hrefOf } from '../route.ts'
-import { postReview } from '../source.ts'
 
 export const CHOICE_LABELS = { A: 'A', B: 'B', equal: 'Equal', 'cannot-judge': 'Cannot judge' }
 

@@ -3,11 +3,11 @@ import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
 import { messageOf } from '../../../events/errors.ts'
 import type { Point, Rectangle, Size } from '../../../experiments/steering/image.ts'
+import { postReview } from '../ask.ts'
 import { FileDrop } from '../parts/file-drop.tsx'
 import { Problem } from '../parts/loaded.tsx'
-import { Outline } from '../parts/picture.tsx'
+import { SelectionOutline } from '../parts/picture.tsx'
 import { hrefOf } from '../route.ts'
-import { postReview } from '../source.ts'
 
 interface Draft {
   readonly file: File
@@ -87,7 +87,7 @@ export function PhotoImport(): JSX.Element {
             onPointerUp={() => setCorner(undefined)}
           >
             <img src={draft.url} alt="Your photograph" draggable={false} />
-            <Outline selection={draft.selection} {...draft.size} />
+            <SelectionOutline selection={draft.selection} {...draft.size} />
           </div>
           <div class="controls">
             {FIELDS.map((field) => (

@@ -1,10 +1,15 @@
 import type { JSX } from 'preact'
 import { counted } from '../../../events/numbers.ts'
+import { TOKEN_MISSING } from '../../protocol.ts'
 import { useAnswer } from '../answers.ts'
+import { askText, takeToken } from '../ask.ts'
+import { download } from '../download.ts'
+import { Heading, Section } from '../parts/layout.tsx'
+import { shortName } from '../parts/links.tsx'
 import { Loaded, Problem } from '../parts/loaded.tsx'
-import { Heading, Section, shortName, Table } from '../parts/text.tsx'
+import { Table } from '../parts/table.tsx'
+import { IS_REPORT } from '../report-file.ts'
 import { hrefOf, type Params } from '../route.ts'
-import { askText, download, IS_REPORT, takeToken } from '../source.ts'
 import { CHOICE_LABELS, PairReview } from './review-pair.tsx'
 import { PhotoImport } from './review-photo.tsx'
 
@@ -22,9 +27,7 @@ export function ReviewView({ name }: Params): JSX.Element {
           and sealed first, and you learn which is which only once your rating is recorded.
         </p>
       </Heading>
-      {!hasToken && (
-        <Problem message={'the review needs the token. Open the whole URL that "antelog ui" printed'} />
-      )}
+      {!hasToken && <Problem message={TOKEN_MISSING} />}
       {name ? <PairReview stream={name} /> : hasToken && <PhotoImport />}
       <Loaded asked={useAnswer('reviews')}>
         {(reviews) =>

@@ -1,25 +1,18 @@
 import type { JSX } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
-import { formatCount } from '../../../events/numbers.ts'
+import { formatEventName } from '../../../events/names.ts'
+import { parseIndex } from '../../protocol.ts'
 import type { RunView as Run } from '../../queries/run.ts'
 import { useAnswer } from '../answers.ts'
 import { MetricChart } from '../parts/chart.tsx'
+import { Facts, Section } from '../parts/layout.tsx'
+import { EventLink, eventHref, Figure } from '../parts/links.tsx'
 import { Loaded, Problem } from '../parts/loaded.tsx'
-import {
-  EventLink,
-  eventHref,
-  Facts,
-  Figure,
-  Heading,
-  Pager,
-  Section,
-  StudyLink,
-  shortName,
-  Table,
-} from '../parts/text.tsx'
+import { Pager, Table } from '../parts/table.tsx'
 import { Timeline } from '../parts/timeline.tsx'
-import { hrefOf, indexOf, type Params, replaceParams } from '../route.ts'
+import { type Params, replaceParams } from '../route.ts'
 import { World } from '../worlds/world.tsx'
+import { RunHeading } from './run-heading.tsx'
 
 /** Browsers limit how often the address may change, so it follows the scrubber once that rests. */
 const REST_MS = 600
@@ -27,7 +20,7 @@ const REST_MS = 600
 export function RunView({ name = '', at, page }: Params): JSX.Element {
   return (
     <Loaded asked={useAnswer('run', name)}>
-      {(run) => <RunPage run={run} at={indexOf(at)} page={indexOf(page) ?? 0} />}
+      {(run) => <RunPage run={run} at={parseIndex(at)} page={parseIndex(page) ?? 0} />}
     </Loaded>
   )
 }
@@ -55,32 +48,6 @@ function RunPage({ run, at, page }: { run: Run; at: number | undefined; page: nu
   )
 }
 
-export function RunHeading({ run, view }: { run: Run; view: 'run' | 'lineage' }): JSX.Element {
-  const { stream, study, labels, status, events, peers, incumbents } = run
-  const [first, second] = peers
-    .filter((peer) => peer.labels.phase === labels.phase)
-    .map((peer) => peer.stream)
-  const pair = first === undefined || first === stream ? { a: stream, b: second } : { a: first, b: stream }
-  const tab = (target: string, label: string): JSX.Element => (
-    <a href={hrefOf(target, { name: stream })} aria-current={view === target ? 'page' : undefined}>
-      {label}
-    </a>
-  )
-  return (
-    <Heading
-      over={study ? ['Run of ', <StudyLink name={study} />] : 'Exploratory run'}
-      title={shortName(stream)}
-    >
-      <Facts of={[...Object.entries(labels), ['status', status], ['events', formatCount(events)]]} />
-      <nav class="tabs" aria-label="Views of this run">
-        {tab('run', 'Run')}
-        {Object.keys(incumbents).length > 0 && tab('lineage', 'Lineage')}
-        <a href={hrefOf('compare', pair)}>Compare</a>
-      </nav>
-    </Heading>
-  )
-}
-
 function Charts({ run, rev, page }: { run: Run; rev: number; page: number }): JSX.Element {
   const { stream } = run
   return (
@@ -97,7 +64,7 @@ function Charts({ run, rev, page }: { run: Run; rev: number; page: number }): JS
                 <Facts
                   of={single.map(([metric, [at, , , value]]) => [
                     metric,
-                    <Figure value={value} href={eventHref(`${stream}@${at}`)} />,
+                    <Figure value={value} href={eventHref(formatEventName(stream, at))} />,
                   ])}
                 />
               )}

@@ -1,18 +1,16 @@
 import type { JSX } from 'preact'
 import { counted } from '../../../events/numbers.ts'
+import { parseIndex } from '../../protocol.ts'
 import { useAnswer } from '../answers.ts'
-import { describe } from '../parts/intervals.tsx'
+import { Facts, Heading, Section } from '../parts/layout.tsx'
+import { EventLink, RunLink, StudyLink } from '../parts/links.tsx'
 import { Loaded } from '../parts/loaded.tsx'
-import { EventLink, Facts, Heading, Pager, RunLink, Section, StudyLink, Table } from '../parts/text.tsx'
-import { hrefOf, indexOf, type Params } from '../route.ts'
-import { showValue } from '../values.ts'
-
-export function sourcesHref(study: string, ...figure: (string | number | undefined)[]): string {
-  return hrefOf('sources', { name: study, figure: figure.filter((part) => part !== undefined).join('.') })
-}
+import { Pager, Table } from '../parts/table.tsx'
+import type { Params } from '../route.ts'
+import { describeLabels, showValue } from '../values.ts'
 
 export function SourcesView({ name = '', figure = '', ...params }: Params): JSX.Element {
-  const page = indexOf(params.page) ?? 0
+  const page = parseIndex(params.page) ?? 0
   return (
     <Loaded asked={useAnswer('sources', name, figure, page)}>
       {({ title, expression, where, items, total, pages }) => (
@@ -40,7 +38,7 @@ export function SourcesView({ name = '', figure = '', ...params }: Params): JSX.
                   value,
                   event,
                 }) => [
-                  [<RunLink name={run} />, ' ', describe(episode)],
+                  [<RunLink name={run} />, ' ', describeLabels(episode)],
                   name,
                   value === null ? 'missing' : showValue(value),
                   event && <EventLink name={event} within={run} />,

@@ -2,9 +2,12 @@ import type { JSX } from 'preact'
 import type { Comparison, Finding } from '../../../domain/claim.ts'
 import { formatCount } from '../../../events/numbers.ts'
 import type { StudyView as Study } from '../../queries/study.ts'
-import { describe, Intervals, type Strip } from '../parts/intervals.tsx'
-import { Figure, Holds, Section, Table, VerdictMark } from '../parts/text.tsx'
-import { sourcesHref } from './sources.tsx'
+import { Intervals, type Strip } from '../parts/intervals.tsx'
+import { Section } from '../parts/layout.tsx'
+import { Figure, sourcesHref } from '../parts/links.tsx'
+import { Table } from '../parts/table.tsx'
+import { Holds, VerdictMark } from '../parts/verdicts.tsx'
+import { describeLabels } from '../values.ts'
 
 export function Claims({ study }: { study: Study }): JSX.Element | null {
   const { id, plan, verdicts, outcome } = study
@@ -92,7 +95,7 @@ function Cases(props: {
         head={['Case', 'Result', 'Left', 'Right']}
         firstNumeric={2}
         rows={examples.map(({ group: { run: _, ...group }, holds }, at) => [
-          describe(group),
+          describeLabels(group),
           <Holds holds={holds} />,
           ...sides[at]!,
         ])}

@@ -1,13 +1,15 @@
 import type { JSX } from 'preact'
+import { formatEventName, studyStream } from '../../../events/names.ts'
 import { counted } from '../../../events/numbers.ts'
 import type { PlannedListing } from '../../queries/index.ts'
 import type { StudyView as Study } from '../../queries/study.ts'
 import { useAnswer } from '../answers.ts'
-import { describe } from '../parts/intervals.tsx'
+import { Facts, Section } from '../parts/layout.tsx'
+import { eventHref } from '../parts/links.tsx'
 import { Loaded } from '../parts/loaded.tsx'
-import { eventHref, Facts, Pager, Section, Table } from '../parts/text.tsx'
+import { Pager, Table } from '../parts/table.tsx'
 import { hrefOf } from '../route.ts'
-import { showValue } from '../values.ts'
+import { describeCost, showValue } from '../values.ts'
 
 const MOST_SEEDS = 200
 
@@ -71,7 +73,11 @@ export function FrozenPlan({ study }: { study: Study }): JSX.Element {
   return (
     <Section
       title="Frozen plan"
-      note={<a href={eventHref(`study/${id}@0`)}>The whole plan, as frozen at position {position}</a>}
+      note={
+        <a href={eventHref(formatEventName(studyStream(id), 0))}>
+          The whole plan, as frozen at position {position}
+        </a>
+      }
     >
       <Facts
         wide
@@ -88,7 +94,7 @@ export function FrozenPlan({ study }: { study: Study }): JSX.Element {
             plan.phases.map(({ name, seeds, budget, sealed }) => (
               <div key={name}>
                 {name}, on the seeds {seeds}
-                {sealed && ', sealed'}; a run may spend {describe(budget) || 'without limit'}
+                {sealed && ', sealed'}; a run may spend {describeCost(budget) || 'without limit'}
               </div>
             )),
           ],

@@ -1,9 +1,11 @@
 import type { JSX } from 'preact'
 import { formatCount } from '../../../events/numbers.ts'
 import type { StudyView as Study } from '../../queries/study.ts'
-import { Figure, Holds, Section, Table } from '../parts/text.tsx'
+import { Section } from '../parts/layout.tsx'
+import { Figure, sourcesHref } from '../parts/links.tsx'
+import { Table } from '../parts/table.tsx'
+import { Holds } from '../parts/verdicts.tsx'
 import { replaceParams } from '../route.ts'
-import { sourcesHref } from './sources.tsx'
 
 export function Matrix({ study, metric }: { study: Study; metric: string | undefined }): JSX.Element | null {
   const { columns, rows, by } = study.matrix

@@ -1,21 +1,16 @@
 import type { JSX } from 'preact'
+import { formatEventName, studyStream } from '../../../events/names.ts'
 import { counted, formatCount } from '../../../events/numbers.ts'
+import { parseIndex } from '../../protocol.ts'
 import type { StudyView as Study } from '../../queries/study.ts'
 import { useAnswer } from '../answers.ts'
 import { Evidence } from '../parts/evidence.tsx'
+import { Facts, Heading, Section } from '../parts/layout.tsx'
+import { EventLink, eventHref, RunLink, StudyLink } from '../parts/links.tsx'
 import { Loaded } from '../parts/loaded.tsx'
-import {
-  EventLink,
-  eventHref,
-  Facts,
-  Heading,
-  RunLink,
-  Section,
-  StudyLink,
-  Table,
-  Verdicts,
-} from '../parts/text.tsx'
-import { indexOf, type Params } from '../route.ts'
+import { Table } from '../parts/table.tsx'
+import { Verdicts } from '../parts/verdicts.tsx'
+import type { Params } from '../route.ts'
 import { Claims } from './study-claims.tsx'
 import { FrozenPlan, PlannedRuns } from './study-plan.tsx'
 import { Budgets, Matrix, Tables } from './study-tables.tsx'
@@ -41,7 +36,7 @@ export function StudyView({ name = '', metric, page }: Params): JSX.Element {
           <Matrix study={study} metric={metric} />
           <Tables study={study} />
           <Budgets study={study} />
-          <PlannedRuns study={study} page={indexOf(page) ?? 0} />
+          <PlannedRuns study={study} page={parseIndex(page) ?? 0} />
           <FrozenPlan study={study} />
           {study.limits.length > 0 && (
             <Section title="Limits">
@@ -79,12 +74,12 @@ function Summary({ study }: { study: Study }): JSX.Element {
               ? 'none'
               : [earlier.length > 0 ? 'replication' : 'first use in this ledger', earlier],
           ],
-          ['Frozen as', <EventLink name={`study/${id}@0`} />],
+          ['Frozen as', <EventLink name={formatEventName(studyStream(id), 0)} />],
           ['From', from && <RunLink name={from} />],
           [
             'Outcome',
             outcome ? (
-              <a class="name" href={eventHref(`study/${id}@1`)} title={outcome}>
+              <a class="name" href={eventHref(formatEventName(studyStream(id), 1))} title={outcome}>
                 {outcome.slice(0, 16)}…
               </a>
             ) : (

@@ -1,7 +1,7 @@
 // The foragers' field. See "Events" in docs/studies/forage.md.
 import type { JSX } from 'preact'
+import { Facts } from '../parts/layout.tsx'
 import { Loaded } from '../parts/loaded.tsx'
-import { Facts } from '../parts/text.tsx'
 import { type DrawingProps, type Exchange, until, useScene } from './scene.ts'
 
 interface Layout {

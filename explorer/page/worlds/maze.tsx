@@ -2,8 +2,9 @@
 import type { JSX } from 'preact'
 import type { Action, Board, View } from '../../../experiments/maze/board.ts'
 import type { Rules } from '../../../experiments/maze/mechanism.ts'
+import { Facts } from '../parts/layout.tsx'
 import { Loaded } from '../parts/loaded.tsx'
-import { Facts, Table } from '../parts/text.tsx'
+import { Table } from '../parts/table.tsx'
 import { type DrawingProps, type Exchange, until, useScene } from './scene.ts'
 
 type Sight = View & { readonly board?: Board }

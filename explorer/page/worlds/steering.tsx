@@ -4,9 +4,9 @@ import { useMemo } from 'preact/hooks'
 import { formatNumber } from '../../../events/numbers.ts'
 import { type Image, type Patch, type Rectangle, withPatch } from '../../../experiments/steering/image.ts'
 import { declareTask, measure } from '../../../experiments/steering/task.ts'
+import { Facts } from '../parts/layout.tsx'
 import { Loaded } from '../parts/loaded.tsx'
 import { imageOf, Picture } from '../parts/picture.tsx'
-import { Facts } from '../parts/text.tsx'
 import { type DrawingProps, type Exchange, until, useScene } from './scene.ts'
 
 interface Result {
