@@ -112,6 +112,6 @@ function parseJsonOrText(text: string): unknown {
   } catch {
     if (/^\s*[[{]/.test(text))
       throw new InvalidArgumentError('The value begins like JSON, but is not valid JSON.')
-    return text
+    return /^-?\.\d+$/.test(text) ? Number(text) : text
   }
 }

@@ -17,13 +17,26 @@ export function mean(numbers: readonly number[]): number {
   return sum(numbers) / numbers.length
 }
 
+/** NaN where any of them is. */
+export function median(numbers: readonly number[]): number {
+  if (numbers.some(Number.isNaN)) return Number.NaN
+  const sorted = Float64Array.from(numbers).sort()
+  const middle = sorted.length >> 1
+  return sorted.length % 2 === 1 ? sorted[middle]! : (sorted[middle - 1]! + sorted[middle]!) / 2
+}
+
+/** Of a sample, so NaN for one number. */
+export function variance(numbers: readonly number[]): number {
+  const centre = mean(numbers)
+  return sum(numbers.map((number) => (number - centre) * (number - centre))) / (numbers.length - 1)
+}
+
 /** The two-sided t interval for the mean of independent numbers. It needs two of them. */
 export function tInterval(numbers: readonly number[], level: number): Interval | undefined {
   const n = numbers.length
   if (n < 2) return undefined
   const centre = mean(numbers)
-  const variance = sum(numbers.map((number) => (number - centre) * (number - centre))) / (n - 1)
-  const margin = criticalT(level, n - 1) * Math.sqrt(variance / n)
+  const margin = criticalT(level, n - 1) * Math.sqrt(variance(numbers) / n)
   return { n, level, mean: centre, lower: centre - margin, upper: centre + margin }
 }
 

@@ -12,7 +12,7 @@ import type { Store } from './store.ts'
 
 type Catalog = Omit<Chain, 'streams'> & { readonly stamp: string; readonly heads: PackedHeads }
 
-const FILE = 'catalog.2'
+const FILE = 'catalog.3'
 const CHECKSUM_BYTES = 64
 
 /** The cached chain, or an empty one where the cache is missing, corrupt, foreign or not of this log. */

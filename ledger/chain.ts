@@ -1,7 +1,7 @@
 import type { Hash } from '../events/hash.ts'
 import { type Event, parseLine } from '../events/line.ts'
 import { LEDGER_STREAM, studyIdOf } from '../events/names.ts'
-import type { EventType } from '../events/types.ts'
+import type { EventType, Status } from '../events/types.ts'
 import { admitKey } from './admission.ts'
 import type { Batch, Piece } from './batch.ts'
 import type { Chunk } from './chunks.ts'
@@ -21,6 +21,8 @@ export interface StreamHead extends StreamEnd {
   position: number
   /** Of its last event. */
   type: EventType
+  /** Of a finished run, so that a listing need not read each run's end. */
+  status: Status | undefined
   /** The id of the study that planned it. */
   readonly study?: string
   readonly spans: Span[]
@@ -47,6 +49,9 @@ export interface Chain {
 // Spans are merged across small gaps, so that their number is bounded by the log's size and not by its events.
 const LARGEST_GAP_BYTES = 32 * 1024
 const LARGEST_SPAN_BYTES = 1024 * 1024
+
+const STATUS_KEY = Buffer.from('"status":"')
+const STATUSES = ['completed', 'exhausted', 'failed'] as const
 
 export function emptyChain(): Chain {
   const maps = { keys: new Map(), freezes: new Map(), streams: new Map() }
@@ -125,6 +130,7 @@ function acceptPiece(chain: Chain, piece: Piece, chunk: Chunk): void {
   const endOffset = chunk.offset + piece.end
   const length = piece.rev + piece.count
   const last = position + piece.count - 1
+  const status = type === 'run.finished' ? statusBefore(chunk.bytes, piece.end) : undefined
   if (!head) {
     const spans: Span[] = [[0, position, offset, endOffset]]
     chain.streams.set(stream, {
@@ -132,6 +138,7 @@ function acceptPiece(chain: Chain, piece: Piece, chunk: Chunk): void {
       hash: piece.hash,
       position: last,
       type,
+      status,
       study: chain.freezes.get(piece.prev),
       spans,
     })
@@ -141,9 +148,15 @@ function acceptPiece(chain: Chain, piece: Piece, chunk: Chunk): void {
   head.hash = piece.hash
   head.position = last
   head.type = type
+  head.status = status
   const span = head.spans.at(-1)!
   if (offset - span[3] <= LARGEST_GAP_BYTES && endOffset - span[2] <= LARGEST_SPAN_BYTES) span[3] = endOffset
   else head.spans.push([piece.rev, position, offset, endOffset])
+}
+
+function statusBefore(bytes: Buffer, end: number): Status | undefined {
+  const initial = bytes[bytes.lastIndexOf(STATUS_KEY, end - 1) + STATUS_KEY.length]
+  return STATUSES.find((status) => status.charCodeAt(0) === initial)
 }
 
 function acceptLedgerEvent(chain: Chain, event: Event, position: number): void {

@@ -1,13 +1,13 @@
 // Stream heads as a few long columns, which load much faster than 100,000 small objects do.
-import type { EventType } from '../events/types.ts'
+import type { EventType, Status } from '../events/types.ts'
 import type { Span, StreamHead } from './chain.ts'
 
 export interface PackedHeads {
   readonly streams: readonly string[]
   readonly hashes: string
-  /** Each type and study once. */
+  /** Each type, status and study once. */
   readonly words: readonly (string | undefined)[]
-  /** For each stream: its length, position, type, study and count of spans, and then the spans. */
+  /** For each stream: its length, position, type, status, study and count of spans, and then the spans. */
   readonly numbers: Float64Array
 }
 
@@ -19,9 +19,9 @@ export function packHeads(heads: ReadonlyMap<string, StreamHead>): PackedHeads {
     words.get(word) ?? words.set(word, words.size).size - 1
   const numbers: number[] = []
   const hashes: string[] = []
-  for (const { length, position, type, study, spans, hash } of heads.values()) {
+  for (const { length, position, type, status, study, spans, hash } of heads.values()) {
     hashes.push(hash)
-    numbers.push(length, position, indexOf(type), indexOf(study), spans.length)
+    numbers.push(length, position, indexOf(type), indexOf(status), indexOf(study), spans.length)
     for (const span of spans) numbers.push(span[0], span[1], span[2], span[3])
   }
   return {
@@ -40,11 +40,12 @@ export function unpackHeads({ streams, hashes, words, numbers }: PackedHeads): M
     const length = next()
     const position = next()
     const type = words[next()] as EventType
+    const status = words[next()] as Status | undefined
     const study = words[next()]
     const spans = new Array<Span>(next())
     for (let span = 0; span < spans.length; span++) spans[span] = [next(), next(), next(), next()]
     const hash = hashes.slice(index * HASH_LENGTH, (index + 1) * HASH_LENGTH)
-    heads.set(streams[index]!, { length, hash, position, type, study, spans })
+    heads.set(streams[index]!, { length, hash, position, type, status, study, spans })
   }
   return heads
 }

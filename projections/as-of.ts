@@ -23,7 +23,7 @@ export function readerAsOf(reader: LedgerReader, moment: Moment): CachedReader {
     if (head.position < end.position) streams.set(stream, { ...head, spans: cutSpans(head.spans, end) })
     else if (head.spans[0]![1] < end.position) {
       const spans = cutSpans(head.spans, end)
-      streams.set(stream, { ...head, spans })
+      streams.set(stream, { ...head, spans, status: undefined })
       straddling.set(stream, spans.at(-1)![0])
     }
   }

@@ -1,5 +1,6 @@
 import { type Exposure, exposureOf, type SeedUse } from '../domain/exposure.ts'
-import { isHeldOut, seedsOf } from '../domain/schedule.ts'
+import { isHeldOut, type PlannedRun, seedsOf } from '../domain/schedule.ts'
+import { lacksInput } from '../domain/start.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 import { readSecretSeeds, readStudy, type Study, studyIds } from './study.ts'
 
@@ -28,14 +29,24 @@ export function readExposures(reader: LedgerReader): (study: Study) => Exposure 
   }
 }
 
+/** Where a run met its seeds. One that lacks an input fails before its code is called, and meets none. */
+export function positionOfUse(reader: LedgerReader, run: PlannedRun): number | undefined {
+  const head = reader.chain.streams.get(run.stream)
+  if (run.inputs.length > 0 && head && head.length <= 2) {
+    const [started] = reader.events(run.stream, ['run.started'])
+    if (started && lacksInput(run, started.data)) return undefined
+  }
+  return head?.spans[0]?.[1]
+}
+
 function seedUseOf(reader: LedgerReader, study: Study): SeedUse {
   const { id, plan, runs } = study
   const real = worldSeedOf(reader, study)
   const firstUsed = new Map<string, number>()
-  for (const { stream, seeds } of runs) {
-    const started = reader.chain.streams.get(stream)?.spans[0]?.[1]
+  for (const run of runs) {
+    const started = positionOfUse(reader, run)
     if (started === undefined) continue
-    for (const seed of seeds.flatMap((listed) => real(listed) ?? []))
+    for (const seed of run.seeds.flatMap((listed) => real(listed) ?? []))
       firstUsed.set(seed, Math.min(started, firstUsed.get(seed) ?? started))
   }
   return { study: id, world: plan.world, firstUsed }

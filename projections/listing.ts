@@ -1,5 +1,6 @@
 import type { Exposure } from '../domain/exposure.ts'
 import type { Hash } from '../events/hash.ts'
+import type { Status } from '../events/types.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
 import type { CachedReader } from './cache/reader.ts'
 import { readExposures } from './exposure.ts'
@@ -8,13 +9,14 @@ import { readVersion, type Version } from './versions.ts'
 
 export interface RunListing {
   readonly stream: string
-  readonly state: 'not started' | 'unfinished' | 'finished'
+  readonly state: 'not started' | 'unfinished' | Status
   readonly events: number
 }
 
 export interface StudyListing extends Version {
   readonly planned: number
   readonly finished: number
+  readonly failed: number
   readonly outcome: Hash | undefined
   readonly exposure: Exposure['label']
 }
@@ -45,6 +47,7 @@ function listAfresh(reader: LedgerReader): Listing {
       ...readVersion(reader, study.id),
       planned: study.runs.length,
       finished: study.runs.filter(({ stream }) => isFinished(reader, stream)).length,
+      failed: study.runs.filter(({ stream }) => streams.get(stream)?.status === 'failed').length,
       outcome: study.conclusion?.outcome,
       exposure: exposureOf(study).label,
     })),
@@ -57,10 +60,7 @@ export function listRuns(reader: LedgerReader, { runs }: Study): RunListing[] {
 }
 
 function listRun(reader: LedgerReader, stream: string): RunListing {
-  const events = reader.chain.streams.get(stream)?.length ?? 0
-  return {
-    stream,
-    state: events === 0 ? 'not started' : isFinished(reader, stream) ? 'finished' : 'unfinished',
-    events,
-  }
+  const head = reader.chain.streams.get(stream)
+  if (!head) return { stream, state: 'not started', events: 0 }
+  return { stream, state: head.status ?? 'unfinished', events: head.length }
 }

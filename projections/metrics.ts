@@ -12,7 +12,7 @@ import { computeTable, expressionsOf, groupsOf, type ResultTable } from './table
 export interface MetricsQuery {
   /** Expressions, one for each column. By default, every metric. */
   readonly values?: readonly string[]
-  /** By default, a study's phases, conditions and arms, and otherwise `run`. With none, there is one row. */
+  /** By default, planned runs' studies, phases, conditions and arms, and otherwise `run`. With none, there is one row. */
   readonly by?: readonly string[]
   readonly where?: string
   /** Gives each value as a paired difference, `first` less `second`, with its t interval. */
@@ -88,8 +88,7 @@ export function sourceOf(
 
 function tableOf(rows: Rows, { values, where, contrast, over = ['seed'], ...query }: MetricsQuery): Table {
   const by =
-    query.by ??
-    (rows.study ? groupsOf(rows.study.plan) : ['run']).filter((label) => label !== contrast?.label)
+    query.by ?? defaultGroupsOf(rows, contrast !== undefined).filter((label) => label !== contrast?.label)
   checkGrouping(rows, { by, where })
   const names = values?.length ? values : [...rows.metrics].filter((name) => !name.includes('`'))
   const columns = names.flatMap((name) => {
@@ -109,6 +108,15 @@ function tableOf(rows: Rows, { values, where, contrast, over = ['seed'], ...quer
     ? `${contrast.first} minus ${contrast.second}, paired by ${over.join(', ')}`
     : 'Means of last values'
   return { name, by, where, columns }
+}
+
+function defaultGroupsOf({ study, tallies }: Rows, isContrast: boolean): string[] {
+  if (study) return groupsOf(study.plan)
+  const has = (label: string): boolean => tallies.some(({ labels }) => Object.hasOwn(labels, label))
+  if (has('study') && tallies.every(({ labels }) => labels.study))
+    return ['study', 'phase', 'condition', 'arm'].filter(has)
+  // One run holds no pair.
+  return isContrast ? [] : ['run']
 }
 
 function frozenTable(rows: Rows, wanted: string, { values, contrast, by, where }: MetricsQuery): Table {

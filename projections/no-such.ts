@@ -7,6 +7,9 @@ const MOST_LISTED = 12
 export function noSuch(kind: string, name: string, candidates: Iterable<string>): AntelogError {
   const known = [...candidates]
   const listed = `${known.slice(0, MOST_LISTED).join(', ')}${known.length > MOST_LISTED ? ', …' : ''}`
-  const hint = suggest(name, known) || ` There ${known.length > 0 ? `are: ${listed}` : 'is none'}.`
+  // One number is no misspelling of another.
+  const hint =
+    (Number.isNaN(Number(name)) && suggest(name, known)) ||
+    ` There ${known.length > 0 ? `are: ${listed}` : 'is none'}.`
   return new AntelogError('not-found', `there is no ${kind} ${JSON.stringify(name)} here.${hint}`)
 }

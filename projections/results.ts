@@ -4,6 +4,7 @@ import type { Exposure } from '../domain/exposure.ts'
 import { datasetOf } from '../domain/expression/evaluate.ts'
 import { gatesOf } from '../domain/gate.ts'
 import { metricNamesOf, type RunTally } from '../domain/tally.ts'
+import { vocabularyOf } from '../domain/vocabulary.ts'
 import type { Hash } from '../events/hash.ts'
 import { type EventName, formatEventName, studyStream, suggest } from '../events/names.ts'
 import type { Plan } from '../events/plan.ts'
@@ -94,6 +95,7 @@ export function readResults(reader: LedgerReader, study: Study, finished: readon
       ...plan.limits,
       ...(plan.command ? [describeUnfrozen(reader, id, plan.command)] : []),
       ...describeGateSlips(plan, tallies),
+      ...(isWhole ? describeIdleBudgets(plan, tallies) : []),
     ],
   }
 }
@@ -105,6 +107,15 @@ function describeGateSlips(plan: Plan, runs: readonly RunTally[]): string[] {
   return [...gatesOf(plan).reads]
     .filter((name) => !recorded.has(name))
     .map((name) => `A gate reads ${name}, which no run recorded.${suggest(name, [...recorded])}`)
+}
+
+/** A budget in a mistyped unit bounds nothing. */
+function describeIdleBudgets({ phases }: Plan, runs: readonly RunTally[]): string[] {
+  const { units } = vocabularyOf(runs, [])
+  const budgeted = phases.flatMap(({ budget }) => Object.keys(budget).filter((unit) => budget[unit]! > 0))
+  return [...new Set(budgeted)]
+    .filter((unit) => !units.has(unit))
+    .map((unit) => `The budget names ${unit}, which no run was charged. An action counts as "actions".`)
 }
 
 function describeUnfrozen(reader: LedgerReader, id: string, [program]: readonly string[]): string {

@@ -17,7 +17,7 @@ import { type RunRecord, readRecords } from './tallies.ts'
 
 export interface Rows extends Scope {
   readonly records: readonly RunRecord[]
-  /** Each with one more label, `run`, which is its stream. */
+  /** Each with one more label, `run`, which is its stream, and among the runs of several studies, `study`. */
   readonly tallies: readonly RunTally[]
   readonly dataset: Dataset
   /** The tally behind each run and episode. */
@@ -40,8 +40,10 @@ export function readRows(
   for (const [at, row] of rows.entries()) {
     const run = tallies[at]!
     const { stream } = run
+    const study = scope.study ? undefined : reader.head(stream).study
     for (const [index, tally] of [run, ...run.episodes].entries()) {
       tally.labels.run ??= stream
+      if (study !== undefined) tally.labels.study ??= study
       sources.set(index === 0 ? row : row.episodes![index - 1]!, { stream, tally })
       for (const name of tally.metrics.keys()) metrics.add(name)
     }

@@ -4,7 +4,7 @@ import { isHeldOut, phaseOf } from '../domain/schedule.ts'
 import { type EventName, formatEventName, studyStream } from '../events/names.ts'
 import { clockOf } from './as-of.ts'
 import type { CachedReader } from './cache/reader.ts'
-import { readExposures, worldSeedOf } from './exposure.ts'
+import { positionOfUse, readExposures, worldSeedOf } from './exposure.ts'
 import { noSuch } from './no-such.ts'
 import { readStudy, type Study, studyIds } from './study.ts'
 
@@ -63,8 +63,9 @@ function usesOf(reader: CachedReader, study: Study): Omit<SeedUsed, 'time'>[] {
   const { id, plan, runs } = study
   const real = worldSeedOf(reader, study)
   const uses = new Map<string, Omit<SeedUsed, 'time'>>()
-  for (const { stream, seeds, labels } of runs) {
-    const position = reader.chain.streams.get(stream)?.spans[0]?.[1]
+  for (const run of runs) {
+    const { stream, seeds, labels } = run
+    const position = positionOfUse(reader, run)
     if (position === undefined) continue
     const phase = phaseOf(plan, labels)
     for (const seed of seeds) {

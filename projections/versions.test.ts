@@ -24,7 +24,7 @@ test('each version says what sets it apart, and the plain name says that it mean
   await ask(ledger, (reading) => {
     expect(reading.plan('trial.3').params).toEqual({ rate: 0.2 })
     expect(reading.plannedRuns('trial.4')).toEqual([
-      { stream: 'run/trial.4/a/3', state: 'finished', events: 3 },
+      { stream: 'run/trial.4/a/3', state: 'completed', events: 3 },
     ])
     expect(reading.event('trial.3/a/1@1').data).toEqual({ values: { x: 0.2 } })
   })

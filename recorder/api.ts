@@ -176,7 +176,7 @@ export interface StudyRun<
   /** Applies the lineage's frozen gate to the cited metrics, and records the promotion or the rejection. */
   judge(
     candidate: EventName,
-    evidence: readonly EventName[],
+    evidence: EventName | readonly EventName[],
   ): { readonly promoted: boolean; readonly reason: string }
   /** The output `name` of the one run that the plan gives this run. */
   input<Value>(name: string): Value

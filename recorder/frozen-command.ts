@@ -19,10 +19,12 @@ import type { StudyDefinition } from './study.ts'
 /** The code blob of a plan with a `command`: by path, a text file's lines, or another file's base64. Part of format 1. */
 export type SourceFiles = Readonly<Record<string, readonly string[] | string>>
 
-/** The command was ended from outside, so a replay stops where its record does. */
+/** The command crashed, so a replay stops where its record does. */
 export class Stopped extends Error {}
 
 const ERROR_TAIL_CHARACTERS = 2000
+/** What a user, a batch system or a lack of memory ends a process with. It is no result of the study's. */
+const FROM_OUTSIDE = ['SIGKILL', 'SIGTERM', 'SIGINT', 'SIGHUP']
 
 /** It acts when its input closes: as the run ends, when the watchdog ends this thread, or when Antelog is killed. */
 const REAPER = 'read _; kill -s KILL -- "-$0"; rm -rf "$1"'
@@ -85,6 +87,10 @@ export class FrozenCommand {
     }
     if (log.journal.halt) throw log.journal.halt
     if (server.failure) throw server.failure
+    if (FROM_OUTSIDE.includes(ending.signal ?? '')) {
+      const cause = `${log.journal.stream}: ${describeEnding(ending)}. No run has failed: start again to resume`
+      this.abort(new AntelogError('incomplete', cause))
+    }
     if (ending.signal) throw new Stopped(describeEnding(ending))
     if (failure && !(failure.name === 'Exhausted' && log.exhausted.run))
       throw new Error(`${failure.name}: ${failure.message}`)

@@ -76,7 +76,7 @@ socket.once('data', (line) => {
   const { run, plan } = JSON.parse(line).result
   socket.end(JSON.stringify({ call: 'metric', run, values: { ran: 1 } }) + '\\n', () => {
     if (plan.arm === 'crashes') throw 'out of luck'
-    if (plan.arm === 'killed') process.kill(process.pid, 'SIGKILL')
+    if (plan.arm === 'killed') process.kill(process.pid, process.env.SIGNAL ?? 0)
     if (plan.arm === 'hangs') setInterval(() => require('node:fs').writeFileSync(process.env.NOTE, __dirname), 20)
   })
 })`
@@ -84,7 +84,17 @@ socket.once('data', (line) => {
 const planOf = (command: string, arms: string) =>
   `{ name: trial, world: none, command: ${command}, sources: [job.cjs], arms: ${arms}, seeds: [1], timeoutSeconds: 5 }`
 
-test('a command that crashes, is killed or hangs fails its own run, and leaves nothing behind', async (context) => {
+test('a command that is killed from outside fails no run, and resumes', async () => {
+  const lab = project({ 'job.cjs': CLIENT, 'plan.yaml': planOf('[node, job.cjs]', '[killed]') })
+  const killed = await lab.call(['run', 'plan.yaml'], { SIGNAL: 'SIGKILL' })
+  expect([killed.status, killed.stderr]).toEqual([3, expect.stringContaining('start again to resume')])
+  expect((await lab.call(['run', 'plan.yaml', '--json'])).json.runs).toMatchObject({
+    completed: 1,
+    failed: 0,
+  })
+})
+
+test('a command that crashes, aborts or hangs fails its own run, and leaves nothing behind', async (context) => {
   const reason = lackingProgram('rm')
   context.skip(reason !== undefined, reason)
   const lab = project({
@@ -92,12 +102,15 @@ test('a command that crashes, is killed or hangs fails its own run, and leaves n
     'plan.yaml': planOf('[node, job.cjs]', '[hangs, works, crashes, killed]'),
   })
   const NOTE = join(lab.cwd, 'note')
-  const { json } = await lab.call(['run', 'plan.yaml', '--json', '--workers', '2'], { NOTE })
+  const { json } = await lab.call(['run', 'plan.yaml', '--json', '--workers', '2'], {
+    NOTE,
+    SIGNAL: 'SIGABRT',
+  })
   expect(json.runs).toMatchObject({ completed: 1, failed: 3 })
   expect(json.failures.map(({ error }) => error)).toEqual([
     expect.stringContaining('recorded nothing for 5 s'),
     expect.stringContaining('exited with status 1'),
-    expect.stringContaining('SIGKILL'),
+    expect.stringContaining('SIGABRT'),
   ])
   const folder = lab.read('note')
   await vi.waitFor(() => expect(existsSync(folder)).toBe(false), 30_000)

@@ -13,7 +13,7 @@ import { preview, validate } from '../events/validate.ts'
 import type { CompiledStudy } from './compile.ts'
 import { Project } from './exec/project.ts'
 import type { SourceFiles } from './frozen-command.ts'
-import { planError } from './plan-form.ts'
+import { planError } from './plan-error.ts'
 import type { StudyDefinition } from './study.ts'
 
 const PLAN_BYTES = 8 * 1024 * 1024

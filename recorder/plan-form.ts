@@ -1,16 +1,13 @@
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
-import { BUILT_IN_UNITS } from '../domain/budget.ts'
-import { parseChecked } from '../domain/expression/parse.ts'
-import { labelsOf, unitsOf } from '../domain/expression/syntax.ts'
 import { checkPlan } from '../domain/plan.ts'
-import { RUN_LABELS } from '../domain/schedule.ts'
 import { encodeValue } from '../events/encode.ts'
-import { AntelogError } from '../events/errors.ts'
 import { Cost, noSuchField, Values } from '../events/fields.ts'
 import { formatPath, type Path } from '../events/path.ts'
 import { Plan } from '../events/plan.ts'
 import { preview, validate } from '../events/validate.ts'
+import { planError } from './plan-error.ts'
+import { checkSlips } from './plan-slips.ts'
 
 type Fields = Readonly<Record<string, unknown>>
 
@@ -116,29 +113,8 @@ export function frozenPlanOf(written: Fields): Plan {
       throw planError(field, cause)
     }),
   )
-  checkSlips(Object.keys(shared.right), BUILT_IN_UNITS, ['budget'])
-  for (const { name, budget } of checked.phases)
-    checkSlips(Object.keys(budget), BUILT_IN_UNITS, ['phases', name, 'budget'])
-  for (const { name, test } of checked.claims) {
-    const expression = parseChecked(test)
-    checkSlips(unitsOf(expression), BUILT_IN_UNITS, ['claims', name])
-    checkSlips(labelsOf(expression), RUN_LABELS, ['claims', name])
-  }
-  for (const { name, by } of checked.tables) checkSlips(by, RUN_LABELS, ['tables', name, 'by'])
+  checkSlips(checked, shared.right)
   return checked
-}
-
-/** Units and labels are freely named, so a slip for a built-in one would show only once the seeds are spent. */
-function checkSlips(names: readonly string[], builtIn: readonly string[], path: Path): void {
-  const stemOf = (name: string): string => name.toLowerCase().replace(/s$/, '')
-  for (const name of names) {
-    const meant = builtIn.find((known) => known !== name && stemOf(known) === stemOf(name))
-    if (meant) throw planError(formatPath(path), `"${name}" is too like the built-in "${meant}". Write that`)
-  }
-}
-
-export function planError(field: string, cause: string): AntelogError {
-  return new AntelogError('bad-plan', `in the plan, at ${field}: ${cause}`, { field })
 }
 
 export function fieldsOf(value: unknown, path: Path): Fields {

@@ -43,7 +43,11 @@ export class PlannedRunHandle extends BaseRun implements StudyRun {
     this.#inputs = briefing.inputs
   }
 
-  judge(candidate: EventName, evidence: readonly EventName[]): { promoted: boolean; reason: string } {
+  judge(
+    candidate: EventName,
+    cited: EventName | readonly EventName[],
+  ): { promoted: boolean; reason: string } {
+    const evidence = typeof cited === 'string' ? [cited] : cited
     const { state, journal } = this.#log
     const lineage = lineageOf(state.lineages, candidate)
     if (lineage === undefined)

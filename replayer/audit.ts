@@ -1,5 +1,6 @@
 import { reportError } from '../events/errors.ts'
 import type { Store } from '../ledger/store.ts'
+import { noSuch } from '../projections/no-such.ts'
 import { type Results, readResults } from '../projections/results.ts'
 import { type EvidenceReport, evidenceOf, reportEvidence, weighFinding } from './evidence.ts'
 import { type Replay, replayStudy } from './replay.ts'
@@ -10,6 +11,8 @@ import { type Verification, type Verified, type VerifyOptions, verifyStore } fro
 export interface AuditOptions extends VerifyOptions {
   /** Run recorded code that is neither this user's nor built in. */
   readonly allowCode?: boolean
+  /** Replay only these. The whole ledger is still verified, and the others are listed as not replayed. */
+  readonly studies?: readonly string[]
 }
 
 export interface AuditedStudy {
@@ -34,15 +37,17 @@ export async function auditStore(store: Store, options: AuditOptions = {}): Prom
   const verified = await verifyStore(store, options)
   const { verification } = verified
   const studies: AuditedStudy[] = []
-  if (verification.status !== 'damaged') {
-    for (const checked of verified.studies.values())
-      studies.push(await auditStudy(verified, checked, options))
-  }
+  const ids = verification.status === 'damaged' ? [] : [...verified.studies.keys()]
+  const stray = !verification.fault && options.studies?.find((id) => !ids.includes(id))
+  if (stray) throw noSuch('study', stray, ids)
+  for (const id of ids.filter((one) => options.studies?.includes(one) ?? true))
+    studies.push(await auditStudy(verified, verified.studies.get(id)!, options))
+  const replayed = new Set(studies.flatMap(({ replay }) => replay?.study ?? []))
   const evidence = reportEvidence({
     verification,
     replays: studies.flatMap(({ replay }) => replay ?? []),
     blindReplays: studies.flatMap(({ blindReplay }) => blindReplay ?? []),
-    unreplayed: studies.flatMap(({ replay, results }) => (replay ? [] : [results.id])),
+    unreplayed: ids.filter((id) => !replayed.has(id)),
   })
   return { status: statusOf(verification, studies), verification, studies, ...evidence }
 }

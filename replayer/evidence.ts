@@ -13,7 +13,7 @@ export interface Checks {
   readonly verification?: Verification
   readonly replays?: readonly Replay[]
   readonly blindReplays?: readonly Replay[]
-  /** Studies whose code was not allowed to run. */
+  /** Studies whose code was not run. */
   readonly unreplayed?: readonly string[]
 }
 
@@ -102,7 +102,7 @@ function orderOf({ status, answers, studies }: Verification): Judged[] {
       ? [
           shown(
             'sealed',
-            `${formatCount(answers.sealed)} of ${counted(answers.total, 'answer')} came after a signed seal over the commit`,
+            `${formatCount(answers.sealed)} of ${counted(answers.total, 'answer')} came after a seal over the commit`,
           ),
         ]
       : []),
@@ -183,7 +183,7 @@ function gapsOf(evidence: string, { study, incompleteRuns }: Replay): Judged[] {
     ? [
         notShown(
           evidence,
-          `${study}: ${counted(incompleteRuns, 'run is', 'runs are')} missing, or recorded only in part`,
+          `${study}: ${counted(incompleteRuns, 'run is', 'runs are')} missing, or stopped before the end`,
         ),
       ]
     : []

@@ -12,6 +12,7 @@ import { dataTextOf, parseLine, typeOfLine } from '../events/line.ts'
 import { studyIdOf } from '../events/names.ts'
 import type { DataOf, RunEventType, RunFact } from '../events/types.ts'
 import type { Batch, Piece } from '../ledger/batch.ts'
+import type { Chain } from '../ledger/chain.ts'
 import type { Chunk } from '../ledger/chunks.ts'
 import { textOfPiece } from '../ledger/chunks.ts'
 import { breachAt } from '../ledger/damage.ts'
@@ -56,7 +57,10 @@ export class RuleChecker {
   /** Kept after a run has finished, since a later candidate may descend from one of its own. */
   private readonly candidates = new Map<string, ReadonlyMap<number, string>>()
 
-  constructor(private readonly sources: ValueSources) {}
+  constructor(
+    private readonly chain: Chain,
+    private readonly sources: ValueSources,
+  ) {}
 
   visit(batch: Batch, chunk: Chunk): void {
     for (const piece of batch.pieces) {
@@ -81,6 +85,10 @@ export class RuleChecker {
         piece,
         0,
       )
+      const early = study.runs.find(
+        ({ stream }) => (this.chain.streams.get(stream)?.spans[0]?.[1] ?? Infinity) < piece.position,
+      )
+      if (early) enforce(broken('plan', `its run ${early.stream} began before this freeze`), piece, 0)
       const owner = {
         study,
         finished: new Map(),

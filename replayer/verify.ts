@@ -70,7 +70,7 @@ export async function verifyStore(
 ): Promise<Verified> {
   const trust = await parseTrust(options)
   const reader = new LedgerReader(store, emptyChain())
-  const rules = new RuleChecker(reader.sources)
+  const rules = new RuleChecker(reader.chain, reader.sources)
   const referees = new RefereeChecker(reader.chain, rules.studies)
   const blobs = new BlobChecker(store)
   const timestamps: StoredEvent<'timestamp'>[] = []

@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import type { AuditOptions } from '../../replayer/audit.ts'
 import { audit } from '../../replayer/checks.ts'
-import { onCall, withAllowCode, withWorkers } from '../options.ts'
+import { onCall, parseList, withAllowCode, withWorkers } from '../options.ts'
 import { printResult } from '../output.ts'
 import { withProgress } from '../progress.ts'
 import { type TrustFlags, trustOf, withTrustOptions } from '../trust-options.ts'
@@ -14,6 +14,11 @@ export function define(command: Command): void {
       'Verify the ledger, replay every study with its world and without, and print the results as recomputed, with the evidence shown and not shown.',
     )
     .argument('[ledger|bundle]', 'what to audit')
+    .option(
+      '--studies <ids>',
+      'replay only these, such as guess.2; the others are listed as not replayed',
+      parseList,
+    )
   onCall<AuditOptions & TrustFlags>(command, async ([ledger], options) => {
     const trust = await trustOf(options)
     const report = await withProgress((onProgress) =>

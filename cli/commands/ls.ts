@@ -25,7 +25,7 @@ export function define(command: Command): void {
           table(
             studies.map((study) => [
               describeVersion(study),
-              `${formatCount(study.finished)} of ${counted(study.planned, 'run')}`,
+              `${formatCount(study.finished)} of ${counted(study.planned, 'run')}${study.failed > 0 ? `, ${formatCount(study.failed)} failed` : ''}`,
               study.exposure,
               describeVerdicts(study.verdicts),
             ]),

@@ -29,7 +29,7 @@ export function define(command: Command): void {
     .option('--plan', "print a study's frozen plan")
     .option('--code', "print a study's frozen code")
   onCall<Flags>(command, ([name], options) =>
-    withReader(options, (reader) => {
+    withReader({ ...options, about: name }, (reader) => {
       const target = findTarget(reader, name!)
       if (target.kind === 'study') return showStudy(reader, target.id, options)
       if (options.plan || options.code)

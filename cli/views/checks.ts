@@ -82,9 +82,11 @@ export function viewAudit(audit: Audit): string[][] {
     ...study,
     verdicts: study.verdicts && (weighed.get(study.id) ?? study.verdicts),
   }))
+  const isPartial = audit.studies.length > 0 && audit.studies.length < studies.length
+  const scope = isPartial ? `, for ${[...weighed.keys()].join(', ')} alone` : ''
   return [
     ...audit.studies.flatMap(({ results }) => viewResults(results)),
-    section(`Audit ${audit.status.toUpperCase()}`, [
+    section(`Audit ${audit.status.toUpperCase()}${scope}`, [
       ...viewVerification({ ...audit.verification, studies }),
       ...replays,
     ]),

@@ -6,6 +6,7 @@ import {
   type Group,
   groupRows,
   type Labels,
+  labelOf,
   type Row,
   selectRows,
   withoutSpareStandIns,
@@ -174,7 +175,13 @@ function aggregate(part: Extract<Expression, { kind: 'aggregate' }>, scope: Scop
   if (part.name === 'count' && !isTest(part.of)) return values.filter((value) => value !== null).length
   if (part.name !== 'lower' && part.name !== 'upper') return summarize(part.name, values, part.amount)
 
-  const interval = values.includes(null) ? undefined : tInterval(values.map(Number), part.amount)
+  // Rows that lack the label, such as a run of all its seeds together, are not one more independent unit.
+  const isUnlabelled = ({ rows }: Group): boolean =>
+    part.by.some((label) => labelOf(rows[0]!, label) === undefined)
+  const interval =
+    values.includes(null) || results.some(isUnlabelled)
+      ? undefined
+      : tInterval(values.map(Number), part.amount)
   if (!interval) return null
   observer.bounded?.(
     part,

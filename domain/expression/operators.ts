@@ -1,4 +1,4 @@
-import { mean, sum } from '../statistics.ts'
+import { mean, median, sum, variance } from '../statistics.ts'
 import type { Aggregate, Arithmetic, Comparison } from './syntax.ts'
 
 /** A number, a truth value, or null for missing and unknown. */
@@ -36,6 +36,8 @@ export function summarize(
   if (values.includes(null)) return null
   const numbers = values.map(Number)
   if (name === 'mean') return mean(numbers)
+  if (name === 'median') return median(numbers)
+  if (name === 'sd') return numbers.length < 2 ? null : Math.sqrt(variance(numbers))
   if (name === 'min') return numbers.reduce((least, number) => Math.min(least, number))
   if (name === 'max') return numbers.reduce((most, number) => Math.max(most, number))
   return sum(numbers)

@@ -1,7 +1,6 @@
 import * as E from 'fp-ts/lib/Either.js'
 import { AntelogError } from '../../events/errors.ts'
 import { LIMITS } from '../../events/limits.ts'
-import { suggest } from '../../events/names.ts'
 import {
   AGGREGATES,
   type Aggregate,
@@ -189,7 +188,7 @@ class Parser extends Tokens {
     if (callee === 'abs' || callee === 'sqrt') return { kind: callee, of: this.disjunction() }
     const name = callee as Aggregate
     if (!AGGREGATES.includes(name))
-      this.fail(`there is no function ${callee}.${suggest(callee, AGGREGATES)} It is`, start)
+      this.fail(`expected a function (${AGGREGATES.join(', ')}, abs or sqrt), and not ${callee},`, start)
     const isBound = name === 'lower' || name === 'upper'
     const amount = this.amount(name, isBound)
     const argumentStart = this.at

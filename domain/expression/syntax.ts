@@ -3,6 +3,8 @@ export type Comparison = '<' | '<=' | '>' | '>=' | '==' | '!='
 
 export const AGGREGATES = [
   'mean',
+  'median',
+  'sd',
   'sum',
   'min',
   'max',

@@ -6,7 +6,7 @@ import type { EventType } from '../../events/types.ts'
 import { attestationStream } from '../attestation.ts'
 import { checkpointOf } from '../chain.ts'
 import type { StoredLine } from '../lines.ts'
-import { type Checkpoint, formatCheckpoint, keyIdOf, verifierKeyOf } from '../note.ts'
+import { type Checkpoint, formatCheckpoint, isSigned, keyIdOf, verifierKeyOf } from '../note.ts'
 import { base64ToHex, hexToBase64 } from '../primitives.ts'
 import {
   checkConsistency,
@@ -132,6 +132,9 @@ export class Prover {
     const commit = this.log.find(stream, data.of)
     const attestation = this.attestationOf(stream, data.of, hashLine(commit.line))
     const seal = this.log.lastBefore('seal', Math.min(asked.position, attestation?.position ?? Infinity))
+    // A walk checks only each key's last seal, and this one must stand alone.
+    if (seal && !isSigned(this.reader.chain, eventOf<'seal'>(seal).data))
+      throw new Error(`the signature of the seal at position ${seal.position} is wrong`)
     const isBetween = (stored?: StoredLine): stored is StoredLine =>
       stored !== undefined && stored.position > commit.position && stored.position < asked.position
     return [commit, ...[seal, attestation].filter(isBetween)]
