@@ -30,7 +30,7 @@ for (const name of existsSync('dist') ? readdirSync('dist') : []) {
 
 const common = {
   bundle: true,
-  target: 'node20',
+  target: 'node26',
   legalComments: 'none',
   metafile: true,
   logLevel: 'warning',

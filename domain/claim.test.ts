@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import * as E from 'fp-ts/lib/Either.js'
 import { describe, expect, test } from 'vitest'
 import { judgeClaims } from './claim.ts'
@@ -150,7 +150,7 @@ describe('episodes', () => {
 
 test.each([
   ['x >', 'at the end'],
-  ['meen(x) > 0', 'Did you mean "mean"?'],
+  ['meen(x) > 0', 'expected a function (mean, median'],
   ['x[arm] > 0', 'expected "=" or "!=" at column 6'],
   ['x', 'expected a test'],
   ['all(x)', 'expected a test'],

@@ -49,7 +49,7 @@ export class CanonicalScanner {
   private list(start: number, depth: number): number {
     const { bytes } = this
     if (bytes[start + 1] === CLOSE_LIST) return start + 2
-    for (let at = start; ; ) {
+    for (let at = start; ;) {
       at = this.value(at + 1, depth + 1)
       if (at === WRONG) return WRONG
       if (bytes[at] !== COMMA) return bytes[at] === CLOSE_LIST ? at + 1 : WRONG
@@ -59,7 +59,7 @@ export class CanonicalScanner {
   private object(start: number, depth: number): number {
     const { bytes, fields } = this
     if (bytes[start + 1] === CLOSE_OBJECT) return start + 2
-    for (let at = start, previous = WRONG; ; ) {
+    for (let at = start, previous = WRONG; ;) {
       const key = at + 1
       const colon = bytes[key] === QUOTE ? this.string(key) : WRONG
       if (colon === WRONG || bytes[colon] !== COLON) return WRONG

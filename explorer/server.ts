@@ -10,6 +10,7 @@ import { AntelogError, type ErrorCode, messageOf, reportError } from '../events/
 import { toJson } from '../events/json.ts'
 import { formatBytes } from '../events/limits.ts'
 import { redact } from '../events/redact.ts'
+import type { Ratings } from '../experiments/steering/review.ts'
 import { parseSelection } from '../experiments/steering/selection.ts'
 import type { ReceiptFile } from '../ledger/receipts/file.ts'
 import type { CachedReader } from '../projections/cache/reader.ts'
@@ -119,7 +120,7 @@ function appOf(reader: CachedReader, queries: LiveQueries, reviews: Reviews, tok
     })
     .post('/review/finish', limitedTo(RATING_BYTES), async (context) => {
       const stream = context.req.query('pair') ?? ''
-      const ratings = await context.req.json().catch(() => {
+      const ratings = await context.req.json<Ratings | null>().catch(() => {
         throw new AntelogError('bad-input', 'expected the ratings as JSON, or null to skip the pair')
       })
       await reviews.finish(stream, ratings)

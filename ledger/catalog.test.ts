@@ -18,7 +18,7 @@ test('the cached chain is the one that the log gives, and a changed cache is dro
     expect(chain.streams.get('run/a\nb')!.spans.length).toBeGreaterThan(1)
     expect([...loadCatalog(store).streams]).toEqual([...chain.streams])
 
-    const file = join(path, 'cache/catalog.2')
+    const file = join(path, 'cache/catalog.3')
     const bytes = readFileSync(file)
     bytes[bytes.length - 9] ^= 1
     writeFileSync(file, bytes)

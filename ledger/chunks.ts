@@ -14,7 +14,7 @@ export interface Chunk extends Cursor {
 
 /** The log from `from`, in chunks of whole batches. It stops before whatever no seal follows. */
 export function* readChunks(store: Store, from: Cursor, end?: Cursor): Generator<Chunk> {
-  for (let cursor = from; !end || isBefore(cursor, end); ) {
+  for (let cursor = from; !end || isBefore(cursor, end);) {
     const bytes = readUpTo(store, cursor, CHUNK_BYTES, SEAL_END)
     if (!bytes) return
     const next = after(cursor, bytes)
@@ -25,7 +25,7 @@ export function* readChunks(store: Store, from: Cursor, end?: Cursor): Generator
 
 /** The sealed lines from `from` to the byte `endOffset`, in chunks of whole lines. */
 export function* readLineChunks(store: Store, from: Cursor, endOffset: number): Generator<Chunk> {
-  for (let cursor = from; cursor.offset < endOffset; ) {
+  for (let cursor = from; cursor.offset < endOffset;) {
     const wanted = endOffset - cursor.offset
     const bytes = readUpTo(store, cursor, Math.min(wanted, CHUNK_BYTES), '\n')?.subarray(0, wanted)
     if (!bytes) return

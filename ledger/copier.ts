@@ -91,7 +91,7 @@ export class Copier {
     const { target } = this
     const first = batches[0]!
     const bytes = Buffer.concat(batches.map((batch) => batch.bytes))
-    for (let isWritten = false; ; ) {
+    for (let isWritten = false; ;) {
       const held = target.read(first, bytes.length).subarray(0, bytes.length)
       if (held.equals(bytes)) return
       if (isWritten || !held.equals(bytes.subarray(0, held.length))) throw this.differs(first, isWritten)

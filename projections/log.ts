@@ -50,7 +50,7 @@ export async function* followLog(
   query: LogQuery<string>,
   signal?: AbortSignal,
 ): AsyncGenerator<Iterable<StoredLine>> {
-  for (let from = query.from ?? 0; !signal?.aborted; ) {
+  for (let from = query.from ?? 0; !signal?.aborted;) {
     const end = reader.chain.cursor.position
     // Another caller may refresh the reader while this lot is being taken.
     yield before(end, readLog(reader, { ...query, from }))

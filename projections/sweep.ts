@@ -61,7 +61,7 @@ export function* sweepFrom(reader: LedgerReader, streams: Iterable<string>, firs
 /** Small pieces stay in the processor's cache, and a line that is kept holds on to little else. */
 function* textsOf(chunks: Iterable<Chunk>): Generator<string> {
   for (const { bytes } of chunks) {
-    for (let start = 0; start < bytes.length; ) {
+    for (let start = 0; start < bytes.length;) {
       const piece = bytes.subarray(
         start,
         bytes.indexOf('\n', Math.min(start + PIECE_BYTES, bytes.length - 1)) + 1,

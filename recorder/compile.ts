@@ -35,7 +35,7 @@ export async function compileStudy(file: string): Promise<CompiledStudy> {
     sourcemap: 'inline',
     format: 'cjs',
     platform: 'node',
-    target: 'node20',
+    target: 'node26',
     charset: 'utf8',
     logLevel: 'silent',
     logOverride: { 'empty-import-meta': 'error' },

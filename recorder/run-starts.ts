@@ -45,7 +45,7 @@ export class RunStarts {
     const starts = this.waiting.splice(0)
     try {
       const writer = this.takeWriter()
-      for (let first = 0; first < starts.length; ) {
+      for (let first = 0; first < starts.length;) {
         let end = first + 1
         for (let bytes = 0; end < starts.length && bytes < writer.store.batchBytes / 2; end++) {
           bytes += starts[end - 1]!.data.length + starts[end]!.data.length + ENVELOPE_BYTES

@@ -65,7 +65,7 @@ export class Scheduler {
       },
     })
     try {
-      for (let isStartDue = true; ; ) {
+      for (let isStartDue = true; ;) {
         if (isStartDue) this.start(pool, onFinished)
         if (this.todo.size + this.held.size === 0) break
         const isQuiet = await this.nextEvent()

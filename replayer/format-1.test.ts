@@ -1,4 +1,5 @@
-// The fixture is a ledger of the released format 1. Every later version must pass this, so it is never made again.
+// The fixture is a ledger of the released format 1, recorded on Node 20.
+// Every later version must pass this, so it is never made again.
 import { cpSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeAll, expect, test } from 'vitest'

@@ -201,7 +201,7 @@ async function performAll(
     },
   })
   try {
-    for (let submitted = 0; results.size < runs.length; ) {
+    for (let submitted = 0; results.size < runs.length;) {
       for (; submitted < runs.length && pool.room(runs.length - submitted) > 0; submitted++) {
         const run = runs[submitted]!
         pool.submit({

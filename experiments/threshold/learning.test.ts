@@ -28,7 +28,7 @@ function randomController(arm, deviation, seed = 7) {
 function expectation(controller, conditions) {
   const gradient = weightsOf(controller).fill(0)
   let reward = 0
-  for (const paths: number[][] = [[]]; paths.length > 0; ) {
+  for (const paths: number[][] = [[]]; paths.length > 0;) {
     const path = paths.pop()!
     let [chance, drawn] = [1, 0]
     const draw = (chances) => {

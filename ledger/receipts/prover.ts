@@ -163,7 +163,7 @@ export class Prover {
     const wanted = new Set([checkpoint.key, ...signers].filter((id) => id !== founder))
     if (wanted.size === 0) return []
     const firsts = new Map<string, StoredLine>()
-    for (let at = this.log.lastBefore('key.added', checkpoint.size); at; ) {
+    for (let at = this.log.lastBefore('key.added', checkpoint.size); at;) {
       firsts.set(keyIdOf(origin, eventOf<'key.added'>(at).data.key), at)
       at = this.log.lastBefore('key.added', at.position)
     }

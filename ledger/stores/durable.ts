@@ -120,7 +120,7 @@ export class Durable {
   }
 
   private put(descriptor: number, bytes: Uint8Array, offset: number): void {
-    for (let done = 0; done < bytes.length; ) {
+    for (let done = 0; done < bytes.length;) {
       done += this.disk.writeSync(descriptor, bytes, done, bytes.length - done, offset + done)
     }
   }

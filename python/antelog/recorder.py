@@ -29,7 +29,7 @@ def command() -> list[str]:
     if installed := shutil.which("antelog"):
         return [installed]
     message = (
-        "the recorder is not installed. Install Node.js 20.20 or later, "
+        "the recorder is not installed. Install Node.js 26 or later, "
         'then run "npm install -g" with the tarball or the git URL of Antelog'
     )
     raise AntelogError("not-found", message)

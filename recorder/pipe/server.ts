@@ -58,7 +58,7 @@ export class PipeServer {
   /** Takes in all that clients have sent, and then closes. A patient server waits for every client to leave. */
   async drain(isPatient = false): Promise<void> {
     const closed = new Promise<boolean>((resolve) => this.server.close(() => resolve(true)))
-    for (let seen = -1; isPatient || seen < this.chunks; ) {
+    for (let seen = -1; isPatient || seen < this.chunks;) {
       seen = this.chunks
       if (await Promise.race([closed, sleep(LINGER_MS, false, { ref: false })])) break
     }

@@ -128,7 +128,7 @@ test('whatever comes down the pipe is answered, and the ledger still verifies', 
     socket.write(`${JSON.stringify({ call: 'start', id: 0, name })}\n`)
     for (const line of linesOf(JSON.parse((await replies.next()).value).result.run)) {
       socket.write(`${line}\n{"call":"describe","id":"mark"}\n`)
-      for (let reply: any; reply?.id !== 'mark'; ) {
+      for (let reply: any; reply?.id !== 'mark';) {
         const { done, value } = await replies.next().catch(() => ({ done: true, value: '' }))
         if (done) return refusals
         reply = JSON.parse(value)

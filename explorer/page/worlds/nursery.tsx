@@ -92,7 +92,7 @@ function Model({ climate }: { climate: Climate }): JSX.Element {
 function Seen({ frame }: { frame: Frame }): JSX.Element {
   const bands = frame.bands.bytes()
   const runs: JSX.Element[] = []
-  for (let read = 0, y = 0; read < bands.length; ) {
+  for (let read = 0, y = 0; read < bands.length;) {
     const height = bands[read++]!
     for (let x = 0; x < IMAGE_SIZE && read < bands.length; x += bands[read]!, read += 2) {
       const fill = `#${frame.colours[bands[read + 1]!]!.toString(16).padStart(6, '0')}`

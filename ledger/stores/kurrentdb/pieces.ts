@@ -28,7 +28,7 @@ export async function writePieces(streams: Streams, stream: string, bytes: Buffe
 
 export async function readPieces(streams: Streams, stream: string): Promise<Buffer | undefined> {
   const parts: Buffer[] = []
-  for (let fromRevision: bigint | typeof START = START; ; ) {
+  for (let fromRevision: bigint | typeof START = START; ;) {
     const events = await streams.read<Place>(stream, { fromRevision, maxCount: PIECES_PER_READ })
     if (!events?.length) return undefined
     for (const { data, metadata } of events) {

@@ -52,7 +52,7 @@ export class Connection {
   call(method: Method, args: readonly unknown[], timeoutMs: number): Reply {
     const id = ++lastId
     const { port, signal } = this.post({ method, args, id })
-    for (let isLate = false; ; ) {
+    for (let isLate = false; ;) {
       const signs = Atomics.load(signal, 0)
       // Replies to calls that were given up on are passed over.
       for (let got = receiveMessageOnPort(port); got; got = receiveMessageOnPort(port))
