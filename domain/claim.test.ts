@@ -221,3 +221,15 @@ describe('a name that means nothing makes a claim inconclusive', () => {
     expect(findings.map(({ verdict }) => verdict)).toEqual(['supported', 'supported'])
   })
 })
+
+test('median and sd are of the groups, and sd needs two', () => {
+  const runs = [9, 1, 2, 4].map((x, seed) => tally({ seed: `${seed}` }, { x }))
+  const texts = [
+    'median(x)',
+    'median(x[seed!=0])',
+    'sd(x[seed=0|1]) / sqrt(2)',
+    'sd(x[seed=0])',
+    'median(x / 0 * 0)',
+  ]
+  expect(texts.map((text) => numberOf(text, runs))).toEqual([3, 2, 4, null, Number.NaN])
+})

@@ -1,6 +1,7 @@
 import { createRequire, SourceMap } from 'node:module'
 import { compileFunction } from 'node:vm'
 import { AntelogError } from '../events/errors.ts'
+import { sourceMapOf } from './frozen-sources.ts'
 import type * as Kit from './kit.ts'
 import type { StudyDefinition } from './study.ts'
 
@@ -13,7 +14,6 @@ interface BlobExports {
 
 const FILE_NAME = 'antelog-frozen-study.js'
 const FRAME = /antelog-frozen-study\.js:(\d+):(\d+)/g
-const INLINE_MAP = '//# sourceMappingURL=data:application/json;base64,'
 
 /** A study's code blob, compiled. Constructing it runs the blob: check that it is trusted first. */
 export class FrozenCode {
@@ -41,11 +41,9 @@ export class FrozenCode {
 
   /** The innermost line of the study's own sources in a stack trace, as `file:line:column`. */
   locate(stack: string): string | undefined {
-    const mapStart = this.code.lastIndexOf(INLINE_MAP)
-    if (mapStart < 0) return undefined
-    this.sourceMap ??= new SourceMap(
-      JSON.parse(Buffer.from(this.code.slice(mapStart + INLINE_MAP.length), 'base64').toString()),
-    )
+    const payload = this.sourceMap ? undefined : sourceMapOf(this.code)
+    this.sourceMap ??= payload && new SourceMap(payload)
+    if (!this.sourceMap) return undefined
     for (const [, line, column] of stack.matchAll(FRAME)) {
       const entry = this.sourceMap.findEntry(Number(line) - 1, Number(column) - 1)
       if ('originalSource' in entry)

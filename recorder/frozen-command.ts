@@ -10,14 +10,12 @@ import { createRandom } from '../seeds/random.ts'
 import type { StudyRun } from './api.ts'
 import { describeEnding, type Ending, startChild } from './exec/child.ts'
 import { Project } from './exec/project.ts'
+import type { SourceFiles } from './frozen-sources.ts'
 import { clientEnvironment } from './pipe/client-environment.ts'
 import { ServedRun } from './pipe/served-run.ts'
 import { PipeServer } from './pipe/server.ts'
 import type { RunLog } from './run-log.ts'
 import type { StudyDefinition } from './study.ts'
-
-/** The code blob of a plan with a `command`: by path, a text file's lines, or another file's base64. Part of format 1. */
-export type SourceFiles = Readonly<Record<string, readonly string[] | string>>
 
 /** The command crashed, so a replay stops where its record does. */
 export class Stopped extends Error {}

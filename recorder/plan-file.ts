@@ -12,7 +12,7 @@ import { holdsSecret } from '../events/redact.ts'
 import { preview, validate } from '../events/validate.ts'
 import type { CompiledStudy } from './compile.ts'
 import { Project } from './exec/project.ts'
-import type { SourceFiles } from './frozen-command.ts'
+import type { SourceFiles } from './frozen-sources.ts'
 import { planError } from './plan-error.ts'
 import type { StudyDefinition } from './study.ts'
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { replay } from '../index.ts'
+import { replay, runStudy } from '../index.ts'
 import { antelog } from '../testing/command.ts'
 import { scratch } from '../testing/scratch.ts'
 import { recordTrial, studyFile } from '../testing/studies.ts'
@@ -40,4 +40,42 @@ test('a study with a failed run exits 3, and prints no working that rests on it'
 test('a run that was stopped before its code recorded anything earns no replay', async () => {
   const { ledger } = await recordTrial('process.exit(1)')
   expect((await replay('trial', { ledger })).replays[0].verdict).toBe('nothing to replay')
+})
+
+const PHASES = `seeds: { train: [1, 2], test: [3, 4] }, heldOut: ['test'], arms: ['a', 'b'],
+  phases: { train: { together: true, arms: ['a'] }, test: { inputs: { model: { phase: 'train' } } } }`
+
+test('a claim may not mix held-out runs with others unless it names their phases', async () => {
+  const claiming = (claim: string) =>
+    recordTrial(`run.metric({ x: 1 }); run.output('model', 1)`, `${PHASES}, claims: { c: '${claim}' }`)
+  await expect(claiming('lower(x) > 0')).rejects.toThrow('as in x[phase=test]')
+  for (const [claim, verdict] of [
+    ['lower(x[phase=test]) > 0', 'supported'],
+    ['x[arm=b] > 0 and all(x > 0 by phase) and spent.actions == 0', 'supported'],
+    // The training run has no seed, and so is not one more.
+    ['lower(x[phase=train|test]) > 0', 'inconclusive'],
+  ])
+    expect((await claiming(claim)).results.verdicts[0].verdict).toBe(verdict)
+})
+
+test('a crash in training is listed as failed, and leaves the held-out seeds unused', async () => {
+  const { ledger } = await recordTrial(`throw new Error('no')`, PHASES)
+  const { exposure } = await runStudy(studyFile(`run.output('model', 1)`, PHASES), { ledger })
+  expect(exposure.earlier).toEqual([])
+  expect((await antelog(['ls', '--ledger', ledger])).stdout).toContain('5 of 5 runs, 5 failed')
+  expect((await antelog(['ls', 'trial', '--ledger', ledger])).stdout).toMatch(/train\/a +failed/)
+})
+
+test('a budget in a unit that nothing charged is pointed out', async () => {
+  const { results } = await recordTrial('', 'budget: { steps: 5, calls: 0, probes: 3 }')
+  expect(results.limits).toEqual([expect.stringContaining('The budget names steps')])
+})
+
+test('a gate takes one event as its evidence', async () => {
+  const body = 'run.candidate(0); run.judge(run.candidate(1), run.metric({ gain: 1 }))'
+  const { results } = await recordTrial(
+    body,
+    `gates: { main: 'gain > 0' }, claims: { c: 'run.promotions == 1' }`,
+  )
+  expect(results.verdicts[0].verdict).toBe('supported')
 })

@@ -211,6 +211,10 @@ const BREACHES: Record<number, [string, Parameters<typeof faultAfter>[0], boolea
       'its plan is named other',
       (_, find) => Object.assign(find(STUDY, 'study.frozen').data.plan, { name: 'other' }),
     ],
+    [
+      'began before this freeze',
+      (events) => events.splice(0, events.length, { stream: TEST, type: 'run.started', data: {} }, events[0]),
+    ],
     ['one study.frozen', (events, find) => events.push(find(STUDY, 'study.frozen'))],
   ],
   4: [

@@ -10,6 +10,7 @@ import { findRun, findTarget } from '../../projections/find.ts'
 import { readCachedResults } from '../../projections/results.ts'
 import { type RunSummary, summarizeRun } from '../../projections/run.ts'
 import { readStudy } from '../../projections/study.ts'
+import { readSourceTexts } from '../../recorder/frozen-sources.ts'
 import { type CommonOptions, onCall } from '../options.ts'
 import { print, printable, printJson, printResult } from '../output.ts'
 import { withAsOf, withReader } from '../reading.ts'
@@ -19,6 +20,7 @@ import { viewResults } from '../views/results.ts'
 interface Flags extends CommonOptions {
   readonly plan?: boolean
   readonly code?: boolean
+  readonly sources?: boolean
 }
 
 export function define(command: Command): void {
@@ -28,12 +30,16 @@ export function define(command: Command): void {
     .argument('<name>', 'such as forage, run/tuning or run/tuning@3')
     .option('--plan', "print a study's frozen plan")
     .option('--code', "print a study's frozen code")
+    .option('--sources', "print a study's files as their author wrote them")
   onCall<Flags>(command, ([name], options) =>
     withReader({ ...options, about: name }, (reader) => {
       const target = findTarget(reader, name!)
       if (target.kind === 'study') return showStudy(reader, target.id, options)
-      if (options.plan || options.code)
-        throw new AntelogError('bad-input', `--plan and --code are for a study, and ${name} is not one`)
+      if (options.plan || options.code || options.sources)
+        throw new AntelogError(
+          'bad-input',
+          `--plan, --code and --sources are for a study, and ${name} is not one`,
+        )
       if (target.kind === 'event') return showEvent(reader, target.name, options)
       return showRun(reader, findRun(reader, target.stream), options)
     }),
@@ -41,12 +47,23 @@ export function define(command: Command): void {
 }
 
 function showStudy(reader: CachedReader, id: string, options: Flags): void {
-  if (!options.plan && !options.code) return printResult(options, readCachedResults(reader, id), viewResults)
+  if (!options.plan && !options.code && !options.sources)
+    return printResult(options, readCachedResults(reader, id), viewResults)
   const study = readStudy(reader, id)
   if (options.plan) return printJson(study.plan)
+  if (options.sources) return printResult(options, readSourceTexts(study), viewSourceTexts)
   const code = textOf(study.code.bytes())
   if (options.json) printJson({ hash: study.code.hash, sources: study.sources, code })
   else process.stdout.write(process.stdout.isTTY ? printable(code) : code)
+}
+
+/** Indented, so that no line of a file can pass for the name of another. */
+function viewSourceTexts(texts: Readonly<Record<string, string | null>>): string[][] {
+  return Object.entries(texts).map(([path, text]) =>
+    text === null
+      ? [`${path}: the frozen code holds no text of it`]
+      : section(path, text.trimEnd().replaceAll('\t', '    ').split(/\r?\n/)),
+  )
 }
 
 async function showRun(reader: CachedReader, stream: string, options: Flags): Promise<void> {

@@ -26,7 +26,7 @@ const MOST_TERMS = 1000
 const keyword = (word: string): RegExp => new RegExp(`${word}(?![\\p{L}\\p{N}_.])`, 'uy')
 const [AND, OR, NOT, BY] = [keyword('and'), keyword('or'), keyword('not'), keyword('by')]
 
-/** The grammar and its meaning are in docs/expressions.md. On the left is the cause, with its column. */
+/** The grammar and its meaning are in docs/format-plan.md. On the left is the cause, with its column. */
 export function parseExpression(text: string): E.Either<string, Expression> {
   return parseWhole(text, (parser) => parser.disjunction())
 }

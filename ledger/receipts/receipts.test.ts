@@ -242,6 +242,13 @@ describe("what the key's holder signs is not enough", () => {
 
   beforeAll(() => void publicKey())
 
+  test('no receipt file is made that cites a seal with a wrong signature', async () => {
+    const unsigned = { ...SEAL, data: { sig: Buffer.alloc(64, 1).toString('base64') } }
+    await expect(receiptOf(forge([START, COMMIT, unsigned, ANSWER]), 'run/x@2')).rejects.toThrow(
+      'the signature of the seal at position 4 is wrong',
+    )
+  })
+
   test('an answer in the batch of its commit is not called sealed', async () => {
     const ledger = forge([START, COMMIT, ANSWER])
     expect((await verify({ ledger })).status).toBe('intact')

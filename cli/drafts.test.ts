@@ -1,0 +1,41 @@
+import { readFileSync } from 'node:fs'
+import { beforeAll, expect, test } from 'vitest'
+import { runStudy } from '../index.ts'
+import { antelog } from '../testing/command.ts'
+import { forge, unsealed } from '../testing/forge.ts'
+import { recordTrial, studyFile } from '../testing/studies.ts'
+
+// A draft that cannot be replayed, and its mended version.
+let ledger: string
+const mended = studyFile('run.metric({ x: 0.5 }) // é\r', 'params: { rate: 1 }')
+const call = (...args: string[]) => antelog([...args, '--ledger', ledger])
+
+beforeAll(async () => {
+  ledger = (await recordTrial('run.metric({ x: Math.random() })')).ledger
+  await runStudy(mended, { ledger })
+})
+
+test('an audit of one version says that the others were not run', async () => {
+  expect((await call('audit')).status).toBe(1)
+  const { status, stdout } = await call('audit', '--studies', 'trial.2')
+  expect([status, stdout]).toEqual([0, expect.stringContaining('Audit PASSED, for trial.2 alone')])
+  expect(stdout).toMatch(/Not shown.*trial: its code was not run/s)
+  expect((await call('audit', '--studies', 'trial.3')).status).toBe(2)
+})
+
+test('a query of several versions keeps them apart', async () => {
+  const { rows } = (await call('metrics', 'trial*', 'x', '--json')).json
+  expect(rows.map(({ labels }) => labels.study)).toEqual(['trial', 'trial.2'])
+})
+
+test('the sources come back as written, and only where they have the frozen hash', async () => {
+  expect((await call('show', 'trial.2', '--sources', '--json')).json).toEqual({
+    'trial.ts': readFileSync(mended, 'utf8'),
+  })
+  const [frozen] = unsealed(ledger)
+  frozen.data.sources['trial.ts'] = '0'.repeat(64)
+  const forged = forge([frozen], { blobsFrom: ledger })
+  expect((await antelog(['show', 'trial', '--sources', '--ledger', forged])).stdout).toContain(
+    'holds no text',
+  )
+})
