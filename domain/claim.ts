@@ -87,8 +87,7 @@ function judgeClaim(
       return null
     },
     compared(part, group, left, right, holds) {
-      const comparison = comparisons.get(part) ?? { test: part.text, total: 0, held: 0, examples: [] }
-      comparisons.set(part, comparison)
+      const comparison = comparisons.getOrInsert(part, { test: part.text, total: 0, held: 0, examples: [] })
       comparison.total++
       if (holds) comparison.held++
       const alike = holds ? comparison.held : comparison.total - comparison.held

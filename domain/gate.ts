@@ -37,18 +37,18 @@ export interface Judgement {
 const gatesByPlan = new WeakMap<Plan, Gates>()
 
 export function gatesOf(plan: Plan): Gates {
-  const known = gatesByPlan.get(plan)
-  if (known) return known
+  return gatesByPlan.getOrInsertComputed(plan, parseGates)
+}
+
+function parseGates(plan: Plan): Gates {
   const byLineage = new Map(
     Object.entries(plan.gates).map(([lineage, text]) => [lineage, parseChecked(text)]),
   )
   const parts = [...byLineage.values()].flatMap(partsOf)
-  const gates = {
+  return {
     byLineage,
     reads: new Set(parts.flatMap((part) => (part.kind === 'value' ? [part.name] : []))),
   }
-  gatesByPlan.set(plan, gates)
-  return gates
 }
 
 export function noteMetric(

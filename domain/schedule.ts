@@ -82,9 +82,7 @@ function suppliersOf(
   const byKey = new Map<string, { stream: string; name: string }[]>()
   for (const { stream, labels } of byPhase.get(input.phase) ?? []) {
     if (input.arm !== undefined && labels.arm !== input.arm) continue
-    const key = keyOf(labels)
-    if (!byKey.has(key)) byKey.set(key, [])
-    byKey.get(key)!.push({ stream, name })
+    byKey.getOrInsert(keyOf(labels), []).push({ stream, name })
   }
   return (taker) => byKey.get(keyOf(taker)) ?? []
 }

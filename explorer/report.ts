@@ -8,7 +8,6 @@ import { checkpointOf } from '../ledger/chain.ts'
 import { formatCheckpoint } from '../ledger/note.ts'
 import type { Store } from '../ledger/store.ts'
 import { CachedReader } from '../projections/cache/reader.ts'
-import { append } from '../projections/collect.ts'
 import { listLedger } from '../projections/listing.ts'
 import { readStudy, studyIds } from '../projections/study.ts'
 import { antelogVersion } from '../recorder/versions.ts'
@@ -140,7 +139,7 @@ class Contents {
       )
       const placeOf = ({ seeds }: (typeof runs)[number]): number => places.get(seeds[0]!)!
       for (const { stream, labels } of runs.toSorted((a, b) => placeOf(a) - placeOf(b)))
-        if (streams.has(stream)) append(bySetting, `${labels.seed} ${labels.condition}`, stream)
+        if (streams.has(stream)) bySetting.getOrInsert(`${labels.seed} ${labels.condition}`, []).push(stream)
       return [...bySetting.values()]
     })
     const exploratory = listLedger(this.reader).runs.map(({ stream }) => [stream])

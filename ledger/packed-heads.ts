@@ -15,8 +15,7 @@ const HASH_LENGTH = 64
 
 export function packHeads(heads: ReadonlyMap<string, StreamHead>): PackedHeads {
   const words = new Map<string | undefined, number>()
-  const indexOf = (word: string | undefined): number =>
-    words.get(word) ?? words.set(word, words.size).size - 1
+  const indexOf = (word: string | undefined): number => words.getOrInsert(word, words.size)
   const numbers: number[] = []
   const hashes: string[] = []
   for (const { length, position, type, status, study, spans, hash } of heads.values()) {

@@ -41,8 +41,8 @@ export function clockOf(reader: LedgerReader): (position: number) => string | un
   return (wanted) => {
     for (let index = spans.findLastIndex((span) => span[1] <= wanted); index >= 0; index--) {
       const span = spans[index]!
-      if (!read.has(span)) read.set(span, [...clocksIn(reader, span)])
-      const clock = read.get(span)!.findLast(({ position }) => position <= wanted)
+      const clocks = read.getOrInsertComputed(span, () => [...clocksIn(reader, span)])
+      const clock = clocks.findLast(({ position }) => position <= wanted)
       if (clock) return clock.time
     }
     return undefined

@@ -8,7 +8,6 @@ import { sum } from '../domain/statistics.ts'
 import { AntelogError } from '../events/errors.ts'
 import type { Cost } from '../events/fields.ts'
 import { type EventName, formatEventName } from '../events/names.ts'
-import type { Plan } from '../events/plan.ts'
 import type { CachedReader } from './cache/reader.ts'
 import { quote } from './metrics.ts'
 import { noSuch } from './no-such.ts'
@@ -64,11 +63,9 @@ export function readBudgets(reader: CachedReader, target?: string, query: Budget
     if (!dataset.runLabels.has(label)) throw noSuch("run's label", label, dataset.runLabels)
   const records = new Map(dataset.rows.map((row, index) => [row, rows.records[index]!]))
   const chosen = selectRows(dataset.rows, selector)
-  const plans = new Map<string | undefined, Plan | undefined>([[undefined, undefined]])
   const budgetOf = ({ run: { tally } }: RunRecord): Cost => {
     const id = reader.head(tally.stream).study
-    if (!plans.has(id)) plans.set(id, (study ?? readStudy(reader, id!)).plan)
-    const plan = plans.get(id)
+    const plan = id === undefined ? undefined : readStudy(reader, id).plan
     return plan ? phaseOf(plan, tally.labels as RunLabels).budget : {}
   }
   const groups = (by.length > 0 ? groupRows(chosen, by) : [{ labels: {}, rows: chosen }]).map((group) => ({

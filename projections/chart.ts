@@ -118,7 +118,7 @@ function thin(stored: StoredSeries, isWanted: Filter, width: number, count: numb
       if (++taken === 1 || taken === count)
         kept.set(taken === 1 ? 'first' : 'last', { page, at, index, value })
       if (isNull || !Number.isFinite(value)) {
-        if (!kept.has(isNull ? null : value)) kept.set(isNull ? null : value, { page, at, index, value })
+        kept.getOrInsert(isNull ? null : value, { page, at, index, value })
       } else {
         if (!least || value < least.value) least = { page, at, index, value }
         if (!greatest || value > greatest.value) greatest = { page, at, index, value }

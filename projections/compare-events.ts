@@ -39,8 +39,8 @@ export function compareEvents(ours: Side, theirs: Side, note: (change: Change) =
     if (!first) continue
     for (const [side, line] of lines.entries()) {
       if (!line) continue
-      if (!queues.has(line.type)) queues.set(line.type, new Queue())
-      const pair = queues.get(line.type)!.pair(side, line, lines[1 - side] !== undefined)
+      const queue = queues.getOrInsertComputed(line.type, () => new Queue())
+      const pair = queue.pair(side, line, lines[1 - side] !== undefined)
       if (pair) changesOf(pair).forEach(note)
     }
   }

@@ -10,10 +10,6 @@ export const NUMBER = '[-+.\\de]+'
 const LAST_FIELD_OF = /,"of":(\d+)\}$/y
 const MOST_SHAPES = 16
 
-export function escapePattern(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-}
-
 /** The event as the tally needs it: an action and a consequence are left unread. */
 export function leanFact({ type, line }: SweptLine): RunFact {
   const text = dataTextOf(line)
@@ -42,7 +38,7 @@ export class MetricShapes {
     if (this.patterns.length >= MOST_SHAPES || !Object.values(values).every(Number.isFinite)) return
     const fields = Object.keys(values)
       .sort()
-      .map((name) => `${escapePattern(JSON.stringify(name))}:${NUMBER}`)
+      .map((name) => `${RegExp.escape(JSON.stringify(name))}:${NUMBER}`)
     const source = `^\\{"data":\\{(?:"step":${NUMBER},)?"values":\\{${fields.join(',')}\\}`
     // Compiling pays only for a shape that comes again.
     if (this.seen.delete(source)) this.patterns.push(new RegExp(source))

@@ -175,6 +175,10 @@ export class Reading {
     return writeSheet(readSheet(this.#reader, rows, runs), file)
   }
 
+  [Symbol.dispose](): void {
+    this.close()
+  }
+
   close(): void {
     if (!this.#reader.isPast) this.#reader.store.close()
   }

@@ -8,7 +8,7 @@ import type { Page } from './cache/cache.ts'
 import { type Fold, project, type StreamProjection } from './cache/fold.ts'
 import { pagesOf } from './cache/pages.ts'
 import type { CachedReader } from './cache/reader.ts'
-import { escapePattern, NUMBER } from './lean.ts'
+import { NUMBER } from './lean.ts'
 
 /** A page is rows of these four doubles. NaN is no step and no episode, and a negative rev marks a null. */
 export const COLUMN = { rev: 0, step: 1, value: 2, episode: 3 } as const
@@ -93,7 +93,7 @@ function readerOf(metric: string): (line: string) => { step: number; value: numb
   const key = encodeValue({ [metric]: 0 }).slice(1, -2)
   const others = `(?:"[^"\\\\]*":${NUMBER},){0,64}?`
   const plain = new RegExp(
-    `^\\{"data":\\{(?:"step":(${NUMBER}),)?"values":\\{${others}${escapePattern(key)}(${NUMBER})`,
+    `^\\{"data":\\{(?:"step":(${NUMBER}),)?"values":\\{${others}${RegExp.escape(key)}(${NUMBER})`,
   )
   return (line) => {
     const match = plain.exec(line)

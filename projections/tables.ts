@@ -6,7 +6,6 @@ import type { Group, Labels } from '../domain/expression/rows.ts'
 import type { RunTally } from '../domain/tally.ts'
 import { metricNamesOf } from '../domain/tally.ts'
 import type { Plan, Table } from '../events/plan.ts'
-import { append } from './collect.ts'
 
 export interface ResultTable {
   readonly name: string
@@ -44,13 +43,8 @@ export function rowGroupsOf({ by, where }: Table, dataset: Dataset): Group[] {
 /** Brings together the groups that share the first label, then the second, each in the order of its first row. */
 function nested(groups: readonly Group[], by: readonly string[]): Group[] {
   let blocks = [groups]
-  for (const label of by) {
-    blocks = blocks.flatMap((block) => {
-      const byValue = new Map<string | undefined, Group[]>()
-      for (const group of block) append(byValue, group.labels[label], group)
-      return [...byValue.values()]
-    })
-  }
+  for (const label of by)
+    blocks = blocks.flatMap((block) => [...Map.groupBy(block, ({ labels }) => labels[label]).values()])
   return blocks.flat()
 }
 

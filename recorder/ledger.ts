@@ -14,7 +14,7 @@ import { Journal } from './journal.ts'
 import type { Surroundings } from './run-log.ts'
 import { RunStarts } from './run-starts.ts'
 
-export interface Ledger {
+export interface Ledger extends AsyncDisposable {
   /** The ledger's name, which its checkpoints carry. */
   readonly origin: string
   /** Starts the stream `run/<name>`, or `run/<name>.2` and so on where that is taken. */
@@ -95,6 +95,10 @@ export class OpenLedger implements Ledger {
   async checkpoint(): Promise<string> {
     await this.flush()
     return this.bulk.takeBack().checkpoint()
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close()
   }
 
   async close(): Promise<void> {

@@ -87,9 +87,8 @@ async function perform(task: Task): Promise<void> {
     locate: (stack) => code.locate(stack),
     onEvent: () => signals[SIGNAL.heartbeat]!++,
   })
-  const stalled = new Promise<never>((_resolve, reject) => {
-    interrupt = reject
-  })
+  const { promise: stalled, reject } = Promise.withResolvers<never>()
+  interrupt = reject
   stalled.catch(() => {})
   // With nothing left to keep the event loop alive, a run that waits for ever is found at once.
   port.unref()

@@ -13,7 +13,7 @@ import { Prover } from '../ledger/receipts/prover.ts'
 import { openExistingStore } from '../ledger/stores/open.ts'
 import { findTarget } from '../projections/find.ts'
 
-export interface Receipts {
+export interface Receipts extends Disposable {
   /**
    * The receipt file of an event, under the last seal that has been read. With `checkpoint`, the text of one
    * that was handed out earlier, it is under that.
@@ -64,6 +64,10 @@ function receiptsOf(reader: LedgerReader): Receipts {
       'this ledger does not extend that checkpoint. "antelog verify --checkpoint" says why',
     )
   }
+  const close = (): void => {
+    prover.close()
+    reader.store.close()
+  }
   return {
     extension,
     make(event, { checkpoint } = {}) {
@@ -75,10 +79,8 @@ function receiptsOf(reader: LedgerReader): Receipts {
         throw new AntelogError('bad-input', `${event} is not one event. Add its rev, as in ${event}@0`)
       return prover.receipt(target.name, checkpoint === undefined ? undefined : findCheckpoint(checkpoint))
     },
-    close() {
-      prover.close()
-      reader.store.close()
-    },
+    close,
+    [Symbol.dispose]: close,
   }
 }
 

@@ -22,9 +22,8 @@ export async function planSalvage(damaged: Store, options: VerifyOptions): Promi
   const source = withFirstCheckpoint(damaged)
   const [referredAt, withdrawnAt] = [new Map<Hash, number>(), new Map<Hash, number>()]
   const { verification } = await verifyStore(source, options, (_chain, batch, chunk) => {
-    for (const { hash } of batch.blobs) if (!referredAt.has(hash)) referredAt.set(hash, batch.seal!.size)
-    for (const hash of withdrawnIn(batch, chunk))
-      if (!withdrawnAt.has(hash)) withdrawnAt.set(hash, batch.seal!.size)
+    for (const { hash } of batch.blobs) referredAt.getOrInsert(hash, batch.seal!.size)
+    for (const hash of withdrawnIn(batch, chunk)) withdrawnAt.getOrInsert(hash, batch.seal!.size)
   })
   // Some faults come to light only after their batch has passed.
   let limit = Math.min(verification.events, verification.fault?.place.position ?? Infinity)

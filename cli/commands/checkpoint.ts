@@ -46,13 +46,9 @@ async function printStamped(url: string, options: Flags): Promise<void> {
 
 async function printExtension(path: string, options: Flags): Promise<void> {
   const earlier = await (await import('../trust-options.ts')).readNote(path)
-  const receipts = await (await import('../../replayer/receipts.ts')).openReceipts(options.ledger)
-  try {
-    const extension = receipts.extension(earlier)
-    printNote(options, extension, `${[`old ${extension.oldSize}`, ...extension.proof].join('\n')}\n\n`)
-  } finally {
-    receipts.close()
-  }
+  using receipts = await (await import('../../replayer/receipts.ts')).openReceipts(options.ledger)
+  const extension = receipts.extension(earlier)
+  printNote(options, extension, `${[`old ${extension.oldSize}`, ...extension.proof].join('\n')}\n\n`)
 }
 
 function printNote({ json }: Flags, result: { readonly checkpoint: string }, before = ''): void {

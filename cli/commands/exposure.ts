@@ -1,5 +1,4 @@
 import type { Command } from 'commander'
-import { append } from '../../projections/collect.ts'
 import { readSeedsUsed, type SeedsUsed, type SeedUsed } from '../../projections/seeds-used.ts'
 import { onCall } from '../options.ts'
 import { printResult } from '../output.ts'
@@ -19,8 +18,7 @@ export function define(command: Command): void {
 
 function viewExposure({ studies, uses }: SeedsUsed): string[][] {
   if (studies.length === 0) return [['No study has been frozen.']]
-  const lots = new Map<string, SeedUsed[]>()
-  for (const use of uses) append(lots, `${use.study}/${use.namespace}`, use)
+  const lots = Map.groupBy(uses, ({ study, namespace }) => `${study}/${namespace}`)
   const body = [...lots.values()].map((lot) => {
     const { world, study, namespace, heldOut, time = '', event } = lot[0]!
     return [world, study, `${namespace}${heldOut ? ' (held out)' : ''}`, time, event, rangesOf(lot)]

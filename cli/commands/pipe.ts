@@ -15,7 +15,7 @@ export function define(command: Command): void {
     )
   onCall(command, async (_args, options) => {
     const writer = LedgerWriter.create(openStore(options.ledger))
-    const ledger = new OpenLedger(writer)
+    await using ledger = new OpenLedger(writer)
     const server = new PipeServer(hostOf(ledger, writer.store.location))
     try {
       await server.listen()
@@ -24,7 +24,6 @@ export function define(command: Command): void {
       await server.drain(true)
     } finally {
       server.remove()
-      await ledger.close()
     }
     if (server.failure) throw server.failure
   })

@@ -15,14 +15,10 @@ export function define(command: Command): void {
     .addHelpText('after', '\nExample:\n  antelog receipt run/tuning@2 > answer.json')
   onCall<{ readonly checkpoint?: string }>(command, async ([event], options) => {
     const checkpoint = options.checkpoint === undefined ? undefined : await readNote(options.checkpoint)
-    const receipts = await openReceipts(options.ledger)
-    try {
-      const file = receipts.make(event!, { checkpoint })
-      if (file.events.length === 1 && !event!.endsWith('@0'))
-        printError(`${event} is the seal that the file holds as its checkpoint, so it needs no path.`)
-      process.stdout.write(`${printable(JSON.stringify(file))}\n`)
-    } finally {
-      receipts.close()
-    }
+    using receipts = await openReceipts(options.ledger)
+    const file = receipts.make(event!, { checkpoint })
+    if (file.events.length === 1 && !event!.endsWith('@0'))
+      printError(`${event} is the seal that the file holds as its checkpoint, so it needs no path.`)
+    process.stdout.write(`${printable(JSON.stringify(file))}\n`)
   })
 }

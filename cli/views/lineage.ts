@@ -1,5 +1,4 @@
 import { preview } from '../../events/validate.ts'
-import { append } from '../../projections/collect.ts'
 import type { Decision } from '../../projections/lineage/decision.ts'
 import type { Candidate, Incumbent, Rollback } from '../../projections/lineage/family.ts'
 import type { Lineage, LineCost, Rejections, Twins } from '../../projections/lineage/queries.ts'
@@ -15,15 +14,14 @@ export function* viewTree({ of, candidates, rollbacks, incumbents }: Lineage): G
     yield `There is no ${of.length > 1 ? 'common ancestor of' : 'candidate in'} ${of.join(' and ')}.`
   const sizes = new Map(candidates.map(({ id }) => [id, 1]))
   const holderOf = ({ parents }: Candidate): string | undefined => parents.find((parent) => sizes.has(parent))
-  const children = new Map<string | undefined, Candidate[]>()
-  for (const candidate of candidates) append(children, holderOf(candidate), candidate)
+  const children = Map.groupBy(candidates, holderOf)
   for (const candidate of candidates.toReversed()) {
     const holder = holderOf(candidate)
     if (holder !== undefined) sizes.set(holder, sizes.get(holder)! + sizes.get(candidate.id)!)
   }
   const returns = new Map<string | null, Rollback[]>()
   for (const rollback of rollbacks)
-    for (const id of new Set([rollback.from, rollback.to])) append(returns, id, rollback)
+    for (const id of new Set([rollback.from, rollback.to])) returns.getOrInsert(id, []).push(rollback)
   const reigning = new Set(incumbents.map(({ id }) => id))
 
   for (const [index, root] of (children.get(undefined) ?? []).entries()) {

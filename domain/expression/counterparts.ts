@@ -22,11 +22,10 @@ export function counterpartsOf(
 }
 
 function indexOf(all: readonly Row[]): ReadonlyMap<string, Row> {
-  if (!indexes.has(all)) {
-    const rows = [...episodesOf(all), ...all]
-    indexes.set(all, new Map(rows.map((row) => [keyOf(row.labels), row])))
-  }
-  return indexes.get(all)!
+  return indexes.getOrInsertComputed(
+    all,
+    () => new Map([...episodesOf(all), ...all].map((row) => [keyOf(row.labels), row])),
+  )
 }
 
 function keyOf(labels: Labels): string {

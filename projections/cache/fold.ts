@@ -2,7 +2,6 @@
 import { AntelogError, messageOf } from '../../events/errors.ts'
 import { sha256 } from '../../events/hash.ts'
 import { formatEventName } from '../../events/names.ts'
-import { append } from '../collect.ts'
 import { type SweptLine, sweep } from '../sweep.ts'
 import type { Saved } from './cache.ts'
 import type { CachedReader } from './reader.ts'
@@ -48,15 +47,15 @@ export function project<State>(
   for (const event of sweep(reader, from)) {
     const { stream } = event
     if (current?.stream !== stream) {
-      if (!folds.has(stream)) folds.set(stream, projection.start(stream))
-      current = { stream, fold: folds.get(stream)!, length: reader.head(stream).length }
+      const fold = folds.getOrInsertComputed(stream, projection.start)
+      current = { stream, fold, length: reader.head(stream).length }
     }
     take(current.fold, event)
     if (event.rev + 1 < current.length) continue
     const [file, state] = [fileOf(stream), current.fold.finish()]
     folds.delete(stream)
     states.set(stream, state)
-    append(changes, file, [stream, { progress: current.length, state }])
+    changes.getOrInsert(file, []).push([stream, { progress: current.length, state }])
   }
   const unread = streams.find((stream) => !states.has(stream))
   if (unread !== undefined)

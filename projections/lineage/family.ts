@@ -4,7 +4,6 @@ import { tallyCost } from '../../domain/tally.ts'
 import type { Cost } from '../../events/fields.ts'
 import type { Hash } from '../../events/hash.ts'
 import { type EventName, formatEventName } from '../../events/names.ts'
-import { append } from '../collect.ts'
 import { type Decision, decisionOf } from './decision.ts'
 import { type Entry, parseEntries, subjectsOf } from './entries.ts'
 import type { LineageState } from './fold.ts'
@@ -154,7 +153,7 @@ export class Family {
     const remarks = new Map<number, Entry[]>()
     for (const entry of this.entriesOn(page)) {
       for (const concerned of new Set(subjectsOf(this.stream, entry).map((rev) => this.pageOf(rev)))) {
-        if (concerned < page) append(remarks, concerned, entry)
+        if (concerned < page) remarks.getOrInsert(concerned, []).push(entry)
       }
     }
     this.remarks.set(page, remarks)

@@ -4,7 +4,6 @@ import { type EventName, parseEventName } from '../../events/names.ts'
 import { project } from '../cache/fold.ts'
 import { pagesOf } from '../cache/pages.ts'
 import type { CachedReader } from '../cache/reader.ts'
-import { append } from '../collect.ts'
 import { findRuns, findTarget } from '../find.ts'
 import { readPlan } from '../study.ts'
 import { type Candidate, Family } from './family.ts'
@@ -99,19 +98,18 @@ export class Forest {
     )
     const heirs = new Map<string, string[]>()
     for (const { stream, state } of this.families(others))
-      for (const donor of state.donors) append(heirs, donor, stream)
+      for (const donor of state.donors) heirs.getOrInsert(donor, []).push(stream)
     for (const stream of related) for (const heir of heirs.get(stream) ?? []) related.add(heir)
     const children = new Map<EventName, Candidate[]>()
     for (const family of this.families([...related]))
       for (const child of family.candidates())
-        for (const parent of child.parents) append(children, parent, child)
+        for (const parent of child.parents) children.getOrInsert(parent, []).push(child)
     return children
   }
 
   private gatesOf(stream: string): Gates | undefined {
     const { study } = this.reader.head(stream)
     if (study === undefined) return undefined
-    if (!this.gates.has(study)) this.gates.set(study, gatesOf(readPlan(this.reader, study)))
-    return this.gates.get(study)
+    return this.gates.getOrInsertComputed(study, () => gatesOf(readPlan(this.reader, study)))
   }
 }

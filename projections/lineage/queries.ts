@@ -3,7 +3,6 @@ import type { Cost } from '../../events/fields.ts'
 import type { Hash } from '../../events/hash.ts'
 import { type EventName, parseEventName } from '../../events/names.ts'
 import type { CachedReader } from '../cache/reader.ts'
-import { append } from '../collect.ts'
 import { addCosts, type Candidate, type Incumbent, type Rollback } from './family.ts'
 import { Forest } from './forest.ts'
 
@@ -81,7 +80,7 @@ export function readRejections(reader: CachedReader, name?: string): Rejections[
   const byReason = new Map<string | null, Rejections['rejections'][number][]>()
   for (const { id, decisions } of new Forest(reader).candidatesOf(name)) {
     for (const { type, event, reason = null } of decisions)
-      if (type === 'rejection') append(byReason, reason, { event, candidate: id })
+      if (type === 'rejection') byReason.getOrInsert(reason, []).push({ event, candidate: id })
   }
   return [...byReason]
     .map(([reason, rejections]) => ({ reason, count: rejections.length, rejections }))
@@ -99,7 +98,8 @@ export function readIdentical(reader: CachedReader, name?: string): Twins[] {
   const wanted = id === undefined ? undefined : forest.candidate(id).content
   const byContent = new Map<Hash, EventName[]>()
   for (const candidate of forest.candidatesOf(wanted ? undefined : name))
-    if (!wanted || candidate.content === wanted) append(byContent, candidate.content, candidate.id)
+    if (!wanted || candidate.content === wanted)
+      byContent.getOrInsert(candidate.content, []).push(candidate.id)
   return [...byContent].flatMap(([content, candidates]) =>
     candidates.length > 1 ? [{ content, candidates }] : [],
   )

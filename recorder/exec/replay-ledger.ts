@@ -76,6 +76,10 @@ export class ReplayLedger implements Ledger {
     this.store.close()
   }
 
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close()
+  }
+
   private readonly report = (): void => {
     for (const [index, run] of this.runs) {
       const { journal, actions } = ExploratoryRun.logOf(run)

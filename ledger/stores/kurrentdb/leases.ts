@@ -42,7 +42,7 @@ export class Leases {
   }
 
   async ask(name: string): Promise<void> {
-    if (!this.mine.has(name)) this.mine.set(name, null)
+    this.mine.getOrInsert(name, null)
     await this.post()
     await this.look()
   }

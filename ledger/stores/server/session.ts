@@ -1,3 +1,4 @@
+import { setTimeout as pause } from 'node:timers/promises'
 import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads'
 import { AntelogError } from '../../../events/errors.ts'
 import { redact } from '../../../events/redact.ts'
@@ -68,7 +69,7 @@ export class Session {
     const reply = await connection?.callLater(method, args, this.address.timeoutMs + extraMs)
     if (reply && 'value' in reply) return
     // At worst the caller polls.
-    await new Promise((resolve) => setTimeout(resolve, Math.min(extraMs, LONGEST_PAUSE_MS)))
+    await pause(Math.min(extraMs, LONGEST_PAUSE_MS))
   }
 
   close(): void {

@@ -1,6 +1,0 @@
-/** Adds to the list under `key`, and begins it where there is none. */
-export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
-  const list = lists.get(key)
-  if (list) list.push(item)
-  else lists.set(key, [item])
-}
