@@ -11,7 +11,7 @@ export function isHash(value: unknown): value is Hash {
 }
 
 export function sha256(bytes: string | Uint8Array): Hash {
-  return hash('sha256', bytes, 'hex')
+  return hash('sha256', bytes)
 }
 
 /** An event's hash: the RFC 6962 leaf hash (section 2.1) of its line, without the newline. */

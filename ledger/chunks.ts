@@ -26,13 +26,20 @@ export function* readChunks(store: Store, from: Cursor, end?: Cursor): Generator
 /** The sealed lines from `from` to the byte `endOffset`, in chunks of whole lines. */
 export function* readLineChunks(store: Store, from: Cursor, endOffset: number): Generator<Chunk> {
   for (let cursor = from; cursor.offset < endOffset;) {
-    const wanted = endOffset - cursor.offset
-    const bytes = readUpTo(store, cursor, Math.min(wanted, CHUNK_BYTES), '\n')?.subarray(0, wanted)
+    const bytes = readWholeLines(store, cursor, endOffset)
     if (!bytes) return
     const next = after(cursor, bytes)
     yield { ...cursor, bytes }
     cursor = next
   }
+}
+
+/** The next such chunk, for a reader that counts its lines anyway. */
+export function readWholeLines(store: Store, from: Cursor, endOffset: number): Buffer | undefined {
+  const wanted = endOffset - from.offset
+  return wanted > 0
+    ? readUpTo(store, from, Math.min(wanted, CHUNK_BYTES), '\n')?.subarray(0, wanted)
+    : undefined
 }
 
 /** The lines of a piece of the chunk, without the last newline. */

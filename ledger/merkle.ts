@@ -1,20 +1,12 @@
 import { type Hash, sha256 } from '../events/hash.ts'
 
 const node = Buffer.alloc(65, 1)
-const DIGITS = Uint8Array.from({ length: 128 }, (_, code) => Number.parseInt(String.fromCharCode(code), 16))
 
 /** An interior node's hash (RFC 6962, section 2.1). */
 export function hashChildren(left: Hash, right: Hash): Hash {
-  // A loop is twice as fast as `Buffer.write` for so few bytes.
-  for (let at = 0; at < 32; at++) {
-    node[1 + at] = byteAt(left, 2 * at)
-    node[33 + at] = byteAt(right, 2 * at)
-  }
+  node.write(left, 1, 'hex')
+  node.write(right, 33, 'hex')
   return sha256(node)
-}
-
-function byteAt(hex: Hash, at: number): number {
-  return (DIGITS[hex.charCodeAt(at)]! << 4) | DIGITS[hex.charCodeAt(at + 1)]!
 }
 
 /**

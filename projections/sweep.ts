@@ -2,10 +2,10 @@ import { isAscii } from 'node:buffer'
 import { envelopeOf, markerOf, typeOfLine } from '../events/line.ts'
 import type { EventType } from '../events/types.ts'
 import type { Span } from '../ledger/chain.ts'
-import { type Chunk, readLineChunks } from '../ledger/chunks.ts'
-import type { StoredLine } from '../ledger/lines.ts'
-import { spansFrom } from '../ledger/lines.ts'
+import { readWholeLines } from '../ledger/chunks.ts'
+import { type StoredLine, spansFrom } from '../ledger/lines.ts'
 import type { LedgerReader } from '../ledger/reader.ts'
+import type { Store } from '../ledger/store.ts'
 
 /** A line whose data is not yet parsed. */
 export interface SweptLine extends StoredLine {
@@ -24,7 +24,7 @@ export function* sweep(reader: LedgerReader, from: ReadonlyMap<string, number>):
     let [stream, rev, firstWanted, marker, ending] = ['', 0, 0, '\n', '\n']
     let type: EventType = 'seal'
     let position = firstPosition
-    for (const text of textsOf(readLineChunks(reader.store, { position, offset }, endOffset))) {
+    for (const text of textsOf(reader.store, offset, endOffset, () => position)) {
       for (let start = 0; start < text.length; position++) {
         const end = text.indexOf('\n', start)
         const line = text.slice(start, end)
@@ -58,9 +58,15 @@ export function* sweepFrom(reader: LedgerReader, streams: Iterable<string>, firs
   for (const line of sweep(reader, from)) if (line.position >= first) yield line
 }
 
-/** Small pieces stay in the processor's cache, and a line that is kept holds on to little else. */
-function* textsOf(chunks: Iterable<Chunk>): Generator<string> {
-  for (const { bytes } of chunks) {
+/**
+ * Small pieces stay in the processor's cache, and a line that is kept holds on to little else.
+ * `position` gives that of the next line, which the caller counts anyway.
+ */
+function* textsOf(store: Store, from: number, endOffset: number, position: () => number): Generator<string> {
+  for (let offset = from; ;) {
+    const bytes = readWholeLines(store, { position: position(), offset }, endOffset)
+    if (!bytes) return
+    offset += bytes.length
     for (let start = 0; start < bytes.length;) {
       const piece = bytes.subarray(
         start,

@@ -7,7 +7,7 @@ import { encodeValue } from '../events/encode.ts'
 import type { Cost } from '../events/fields.ts'
 import type { RunFact } from '../events/types.ts'
 import type { Page } from './cache/cache.ts'
-import { type Fold, project } from './cache/fold.ts'
+import { cachedState, type Fold, project } from './cache/fold.ts'
 import type { CachedReader } from './cache/reader.ts'
 import { LastMetrics, leanFact, MetricShapes } from './lean.ts'
 
@@ -57,6 +57,11 @@ export function readRecords(reader: CachedReader, streams: readonly string[]): R
     },
     streams,
   )
+}
+
+/** True only where the cached tally shows it, which spares a pass over a run that has no lineage. */
+export function isKnownToLackCandidates(reader: CachedReader, stream: string): boolean {
+  return cachedState<RunRecord>(reader, 'tally', stream)?.run.lineages.incumbents.size === 0
 }
 
 export function packRun({ cache }: CachedReader, projection: string, run: RunState): PackedRun {

@@ -26,7 +26,7 @@ export function project<State>(
   afresh = false,
 ): State[] {
   const { cache } = reader
-  const fileOf = (stream: string): string => `${projection.name}\n${shelfOf(reader, stream)}`
+  const fileOf = (stream: string): string => shelfOf(reader, projection.name, stream)
   const states = new Map<string, State>()
   const folds = new Map<string, Fold<State>>()
   const from = new Map<string, number>()
@@ -65,10 +65,20 @@ export function project<State>(
   return streams.map((stream) => states.get(stream)!)
 }
 
+/** A stream's state where the cache has it up to date. It reads no event. */
+export function cachedState<State>(
+  reader: CachedReader,
+  projection: string,
+  stream: string,
+): State | undefined {
+  const saved = reader.cache.get<State>(shelfOf(reader, projection, stream), stream)
+  return saved?.progress === reader.head(stream).length ? saved.state : undefined
+}
+
 /** lowdb rewrites a file whole, so each study has its own, and other streams are spread over 256. */
-function shelfOf(reader: CachedReader, stream: string): string {
+function shelfOf(reader: CachedReader, projection: string, stream: string): string {
   const { study } = reader.head(stream)
-  return study === undefined ? sha256(stream).slice(0, 2) : `study/${study}`
+  return `${projection}\n${study === undefined ? sha256(stream).slice(0, 2) : `study/${study}`}`
 }
 
 /** A query checks hashes and seals but no rules, so it may meet an event that no recorder would have written. */

@@ -6,6 +6,7 @@ import { pagesOf } from '../cache/pages.ts'
 import type { CachedReader } from '../cache/reader.ts'
 import { findRuns, findTarget } from '../find.ts'
 import { readPlan } from '../study.ts'
+import { isKnownToLackCandidates } from '../tallies.ts'
 import { type Candidate, Family } from './family.ts'
 import { lineageProjection } from './fold.ts'
 
@@ -20,8 +21,10 @@ export class Forest {
     const { reader, loaded } = this
     const projection = lineageProjection(reader)
     const missing = streams.filter((stream) => !loaded.has(stream))
-    for (const [index, state] of project(reader, projection, missing).entries()) {
-      const stream = missing[index]!
+    const unknown = missing.filter((stream) => !isKnownToLackCandidates(reader, stream))
+    const states = new Map(project(reader, projection, unknown).map((state, at) => [unknown[at], state]))
+    for (const stream of missing) {
+      const state = states.get(stream) ?? projection.start(stream).finish()
       loaded.set(stream, new Family(state, pagesOf(reader, projection, stream, state), this.gatesOf(stream)))
     }
     return streams.map((stream) => loaded.get(stream)!)
