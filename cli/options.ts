@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander'
-import { isBase64 } from '../ledger/receipts/file.ts'
+import { isBase64 } from '../events/base64.ts'
 import type { PlanOptions } from '../recorder/prepare.ts'
 
 /** What every command takes. */

@@ -6,14 +6,14 @@ import { datasetOf, evaluate } from './expression/evaluate.ts'
 import { parseChecked, parseExpression, parseTest } from './expression/parse.ts'
 import { emptyTally, rowOf, tallyMetrics } from './tally.ts'
 
-function tally(labels, values, { status = 'completed', episodes = [] as any[], spent = {} } = {}): any {
+function tally(labels, values, { status = 'completed', episodes = [], spent = {} } = {}) {
   const made = {
     ...emptyTally(labels),
     stream: Object.values(labels).join('/'),
     status,
     spent: new Map(Object.entries(spent)),
   }
-  tallyMetrics(made as any, values, 1)
+  tallyMetrics(made, values, 1)
   return {
     ...made,
     episodes: episodes.map(([own, metrics], at) => tally({ ...labels, episode: `${at}`, ...own }, metrics)),

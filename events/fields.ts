@@ -1,5 +1,5 @@
 import * as t from 'io-ts'
-import { base64Pattern } from './base64.ts'
+import { isBase64 } from './base64.ts'
 import { LIMITS } from './limits.ts'
 import { type BlobValue, isBlob, isMarked } from './marks.ts'
 import { suggest } from './names.ts'
@@ -24,7 +24,7 @@ export function oneOf<const Options extends readonly string[]>(...options: Optio
 }
 
 export function base64(bytes: number): t.Type<string> {
-  return matching(`${bytes} bytes in base64`, base64Pattern(bytes))
+  return guarded(`${bytes} bytes in base64`, (value) => isBase64(value, bytes))
 }
 
 export type Fields<Required extends t.Props, Optional extends t.Props> = t.TypeOf<t.TypeC<Required>> &

@@ -1,6 +1,6 @@
+import { isBase64 } from '../events/base64.ts'
 import { AntelogError } from '../events/errors.ts'
 import { admissionText, keyIdOf } from './note.ts'
-import { isBase64 } from './receipts/file.ts'
 import type { LedgerWriter } from './writer.ts'
 
 /** Lets another key write to the ledger, for good. False where it could already. */

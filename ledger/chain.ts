@@ -2,11 +2,11 @@ import type { Hash } from '../events/hash.ts'
 import { type Event, parseLine } from '../events/line.ts'
 import { LEDGER_STREAM, studyIdOf } from '../events/names.ts'
 import type { EventType, Status } from '../events/types.ts'
-import { admitKey } from './admission.ts'
 import type { Batch, Piece } from './batch.ts'
 import type { Chunk } from './chunks.ts'
 import { textOfPiece } from './chunks.ts'
 import { damageAt, errorOfFault } from './damage.ts'
+import { takeInKey } from './keyring.ts'
 import { findBrokenLink, type StreamEnd } from './links.ts'
 import { emptyRange, extendRange, joinRanges, type LeafRange, rootOf } from './merkle.ts'
 import { type Checkpoint, isSigned, type Seal } from './note.ts'
@@ -161,6 +161,6 @@ function statusBefore(bytes: Buffer, end: number): Status | undefined {
 
 function acceptLedgerEvent(chain: Chain, event: Event, position: number): void {
   if (event.type === 'clock') chain.clockMs = Date.parse(event.data.time) || 0
-  const refusal = (event.type === 'ledger.created' || event.type === 'key.added') && admitKey(chain, event)
+  const refusal = (event.type === 'ledger.created' || event.type === 'key.added') && takeInKey(chain, event)
   if (refusal) throw damageAt(position, refusal)
 }

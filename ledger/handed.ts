@@ -1,7 +1,9 @@
 // Files that a reader was handed: receipt files, checkpoints and certificates.
+
 import { createReadStream, statSync } from 'node:fs'
 import { buffer } from 'node:stream/consumers'
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
+import { isBase64 } from '../events/base64.ts'
 import { AntelogError, pathFaultOf } from '../events/errors.ts'
 import { formatBytes } from '../events/limits.ts'
 import { type Checkpoint, parseCheckpoint } from './note.ts'
@@ -52,7 +54,7 @@ export function findCheckpoint(text: string, source = 'the checkpoint'): Checkpo
   const [origin, size, root, ...rest] = words.slice(start)
   if (starts.some((at) => words[at] !== origin || words[at + 1] !== size || words[at + 2] !== root))
     return refuse('it holds several. Put each in a file of its own')
-  if (!/^[A-Za-z0-9+/]{43}=$/.test(root ?? ''))
+  if (!isBase64(root, 32))
     return refuse('its third line, the root, is cut short or was changed. Ask for it as an attachment')
   // A witness may have added a signature under its own name.
   const signature = rest.includes(origin!) && rest[rest.indexOf(origin!) + 1]

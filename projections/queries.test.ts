@@ -9,6 +9,7 @@ import { ask, recorded } from '../testing/reading.ts'
 import { freezeRefereed } from '../testing/refereed.ts'
 import { scratch } from '../testing/scratch.ts'
 import { recordTrial, studyFile } from '../testing/studies.ts'
+import type { MetricsTable, Series } from './index.ts'
 
 describe('metrics', () => {
   it('case 1: six special values stay distinct in tables, series and thinned charts', async () => {
@@ -18,10 +19,10 @@ describe('metrics', () => {
     })
     const call = async (...args: string[]) =>
       (await antelog(['metrics', 'r', 'x', '--ledger', ledger, ...args])).stdout
-    const { rows } = fromJson(await call('--by', 'episode', '--json')) as any
-    expect(rows.filter(({ labels }: any) => labels.episode).map(({ values }: any) => values[0])).toEqual(six)
-    const { series } = fromJson(await call('--buckets', '1', '--json')) as any
-    expect(series[0].points.map(({ value }: any) => value)).toEqual(six)
+    const { rows } = fromJson(await call('--by', 'episode', '--json')) as MetricsTable
+    expect(rows.filter(({ labels }) => labels.episode).map(({ values }) => values[0])).toEqual(six)
+    const { series } = fromJson(await call('--buckets', '1', '--json')) as { series: Series[] }
+    expect(series[0].points.map(({ value }) => value)).toEqual(six)
     expect((await call('--series')).match(/\S+(?= {2}run\/r@)/g)).toEqual([
       '1',
       'NaN',

@@ -85,7 +85,7 @@ test('case 4: values are taken at the call, and a refused call leaves the run us
   frame[0] = 2
   let isPerformed = false
   expect(() => run.metric({ f: () => 1 })).toThrow('values.f is a function')
-  expect(() => run.metric(new Date() as any)).toThrow('values: expected an object')
+  expect(() => run.metric(new Date() as never)).toThrow('values: expected an object')
   expect(() => run.metric({}, { step: Number.NaN })).toThrow('step: expected a finite number')
   expect(() => run.charge({ tokens: 1.5 })).toThrow('cost.tokens: expected a whole number')
   expect(() => run.candidate(1, { parents: ['run/values@1'] })).toThrow('not an earlier candidate')

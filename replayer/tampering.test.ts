@@ -3,7 +3,7 @@ import { appendFileSync, cpSync, readdirSync, readFileSync, renameSync, rmSync, 
 import { join } from 'node:path'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { blob, openLedger, verify } from '../index.ts'
-import { admitKey } from '../ledger/admission.ts'
+import { takeInKey } from '../ledger/keyring.ts'
 import { ensureKey } from '../ledger/keys.ts'
 import { formatCheckpoint, keyIdOf, parseCheckpoint } from '../ledger/note.ts'
 import { FileStore } from '../ledger/stores/files.ts'
@@ -338,7 +338,7 @@ describe('rule 1, in a ledger that was sealed as it is', () => {
   test('a key cannot take the id of another', () => {
     const { data } = [...rawEvents(original)][0]
     const keys = new Map([[keyIdOf(data.origin, data.key), 'another key']])
-    expect(admitKey({ origin: '', keys }, { type: 'ledger.created', data } as any)).toContain(
+    expect(takeInKey({ origin: '', keys }, { type: 'ledger.created', data } as never)).toContain(
       'already has the id',
     )
   })

@@ -1,16 +1,17 @@
 // Checks a receipt file with no ledger at hand, and with nothing of Node.
 import { base64ToHex, hashLine, sha256 } from '#primitives'
+import { isBase64 } from '../../events/base64.ts'
 import { canonicalize, isCanonical } from '../../events/canonical.ts'
 import { checkType } from '../../events/check-type.ts'
 import { AntelogError } from '../../events/errors.ts'
 import type { Hash } from '../../events/hash.ts'
 import type { Event } from '../../events/line.ts'
 import type { EventType } from '../../events/types.ts'
-import { admitKey, type Keyring } from '../admission.ts'
 import { isAttested } from '../attestation.ts'
+import { type Keyring, takeInKey } from '../keyring.ts'
 import { type Checkpoint, isSigned, parseCheckpoint, verifierKeyOf } from '../note.ts'
 import { checkInclusion, rootBefore, type TreeHead } from '../proofs.ts'
-import { isBase64, malformed, type ProvedLine, parseReceipt } from './file.ts'
+import { malformed, type ProvedLine, parseReceipt } from './file.ts'
 
 /** An event that is proved to be in the ledger. Its data is as stored, with the tags of special values. */
 export type ProvedEvent<Type extends EventType = EventType> = Event<Type> & {
@@ -81,7 +82,7 @@ function checkEvent({ index, line, path }: ProvedLine, tree: TreeHead, keyring: 
   if (event.type === 'ledger.created' && event.data.format !== 1)
     throw new AntelogError('unknown-format', 'this receipt is not of a ledger in format 1. Upgrade Antelog')
 
-  const refusal = (event.type === 'ledger.created' || event.type === 'key.added') && admitKey(keyring, event)
+  const refusal = (event.type === 'ledger.created' || event.type === 'key.added') && takeInKey(keyring, event)
   if (refusal) throw fault(refusal)
   if (event.type === 'seal') {
     if (event.data.size !== index || base64ToHex(event.data.root) !== rootBefore(index, tree.size, hashes))

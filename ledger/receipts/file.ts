@@ -1,4 +1,4 @@
-import { base64Pattern } from '../../events/base64.ts'
+import { isBase64 } from '../../events/base64.ts'
 import { AntelogError, messageOf } from '../../events/errors.ts'
 import { formatBytes, LIMITS } from '../../events/limits.ts'
 
@@ -30,11 +30,6 @@ export function parseReceipt(given: unknown): ReceiptFile {
   return { checkpoint, key, events: events.map(parseProvedLine) }
 }
 
-/** Padded base64 of so many bytes, in its one canonical spelling. */
-export function isBase64(value: unknown, bytes: number): value is string {
-  return typeof value === 'string' && base64Pattern(bytes).test(value)
-}
-
 export function malformed(cause: string): AntelogError {
   return new AntelogError('bad-input', `this is not a whole receipt file: ${cause}. Ask for it again`)
 }
@@ -54,10 +49,7 @@ function parseProvedLine(given: unknown, at: number): ProvedLine {
   const { index, line, path } = exactly(['index', 'line', 'path'], given, `events[${at}]`)
   if (typeof index !== 'number' || typeof line !== 'string' || !line.isWellFormed())
     throw malformed(`events[${at}] must have a number for its index, and text for its line`)
-  // The last character holds four bits of the hash and two that must be zero.
-  const isHash = (hash: unknown): boolean =>
-    typeof hash === 'string' && /^[A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]=$/.test(hash)
-  if (!Array.isArray(path) || path.length > LONGEST_PATH || !path.every(isHash))
+  if (!Array.isArray(path) || path.length > LONGEST_PATH || !path.every((hash) => isBase64(hash, 32)))
     throw malformed(`events[${at}].path must be a list of hashes in base64`)
   return { index, line, path }
 }

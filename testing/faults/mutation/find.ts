@@ -13,7 +13,7 @@ const REPORTS: readonly [code: RegExp, within?: RegExp][] = [
   [/^new (Antelog)?Error\(/, /^(read|checkTrusted|openToken|addTimestamp)$/],
   [/^\{ kind: 'timestamp'/],
   [/^\{\s*(rule: \d|kind: '[\w ]+',\s+message)/],
-  [/^["'`]/, /^(check(Seeds|Attestation|Run|Commitment|Revelation)?|admitKey)$/],
+  [/^["'`]/, /^(check(Seeds|Attestation|Run|Commitment|Revelation)?|takeInKey)$/],
   [/^undefined$/, /^sealedTree$/],
   [/^(this\.(diverge|compareLoosely)\(|'diverged'$)/, /^(end|append|compareLoosely|replay\w+)$/],
   [/^\{\s*(type|field)\b/, /^(mismatchOf|differences)$/],

@@ -9,7 +9,7 @@ export interface Keyring {
 }
 
 /** Takes in the key that an event brings, or gives the cause why it may not. */
-export function admitKey(
+export function takeInKey(
   keyring: Keyring,
   { type, data, prev }: Event<'ledger.created' | 'key.added'>,
 ): string | undefined {
