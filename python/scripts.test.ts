@@ -6,6 +6,7 @@ import { beforeEach, expect, test } from 'vitest'
 import { COMMAND, start } from '../testing/command.ts'
 import { project } from '../testing/project.ts'
 import { lackingPython } from '../testing/python.ts'
+import { dataOf, lowerBound } from '../testing/recount.ts'
 import { scratch } from '../testing/scratch.ts'
 
 beforeEach(({ skip }) => skip(lackingPython !== undefined, lackingPython))
@@ -234,10 +235,20 @@ test('case 10: no token reaches the ledger or a message', async () => {
   expect(refused.stderr + replayed.stdout + badStore.stderr).not.toContain('Hush')
 })
 
-test('the study of the docs is judged and audited, and says what was not frozen', async () => {
+test('the study of the docs compares mean returns, is audited, and says what was not frozen', async () => {
   const lab = project({ 'pole.yaml': documented('pole.yaml'), 'pole.py': documented('pole.py') })
   const { json } = await lab.call(['run', 'pole.yaml', '--json'])
-  expect(json).toMatchObject({ runs: { completed: 3, exhausted: 3 }, verdicts: [{ verdict: 'supported' }] })
+  expect(json).toMatchObject({ runs: { exhausted: 6 }, verdicts: [{ verdict: 'supported' }] })
+  const meanReturn = (arm: string, seed: number) => {
+    const steps = dataOf(lab.events(`run/pole/${arm}/${seed}`), 'receipt').map((data) => data.consequence)
+    const isEnd = (step) => step.terminated || step.truncated
+    const total = steps
+      .slice(0, steps.findLastIndex(isEnd) + 1)
+      .reduce((sum, step) => sum + (step.reward ?? 0), 0)
+    return total / steps.filter(isEnd).length
+  }
+  const gains = [0, 1, 2].map((seed) => meanReturn('lean', seed) - meanReturn('random', seed))
+  expect(json.verdicts[0].comparisons[0].examples[0].left).toBeCloseTo(lowerBound(gains, 4.302653), 3)
   expect(json.limits).toEqual([
     expect.stringMatching(/^Not frozen: the interpreter \(python\), its packages.*gymnasium 1\./),
   ])

@@ -40,7 +40,6 @@ class World:
         self.run = run
         self._frame_bytes = frame_bytes
         self._info_keys = info_keys
-        self._episodes = 0
         opening = fields_of(name=env.spec.id if env.spec else type(env.unwrapped).__name__)
         self._world = fields_of(world=run._channel.call("world", opening))
 
@@ -50,9 +49,8 @@ class World:
     def step(self, action: Any, count: int, perform: Callable[[Any], Any]) -> Any:
         raise NotImplementedError
 
-    def end_episode(self, total: float, length: int, **more: int) -> None:
-        self.run.metric({"episode_return": total, "episode_length": length, **more}, self._episodes)
-        self._episodes += 1
+    def end_episode(self, total: float, length: int, env: int | None = None) -> None:
+        self.run._channel.tell("return", fields_of(total=total, length=length, env=env))
 
     def _consequence_of(self, answer: Sequence[Any]) -> dict[str, Any]:
         consequence = dict(zip(STEP_FIELDS, answer[:-1], strict=False))

@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 
 import gymnasium
 import numpy
@@ -9,13 +10,14 @@ import antelog
 
 
 class ThreeSteps(gymnasium.Env):
-    """Each step pays 1, and the third ends the episode."""
+    """Each step pays `reward`, and the third ends the episode."""
 
     def __init__(self, side=1):
         self.action_space = gymnasium.spaces.Discrete(2)
         self.observation_space = gymnasium.spaces.Box(0, 255, (side, side), "uint8")
         self.frame = numpy.zeros((side, side), "uint8")
         self.steps = 0
+        self.reward = 1.0
 
     def reset(self, *, seed=None, options=None):
         self.frame[:] = 0
@@ -26,7 +28,7 @@ class ThreeSteps(gymnasium.Env):
             raise ValueError("jammed")
         self.steps += 1
         self.frame += 1
-        return self.frame, 1.0, bool(self.frame[0, 0] == 3), False, {"lives": 2, "handle": object()}
+        return self.frame, self.reward, bool(self.frame[0, 0] == 3), False, {"lives": 2, "handle": object()}
 
 
 @pytest.mark.parametrize("name", ["CartPole-v1", "FrozenLake-v1"])
@@ -48,7 +50,7 @@ def test_a_real_environment_gives_the_same_answers_and_each_is_recorded(run, led
     assert [(one["reward"], one["terminated"], one["truncated"]) for one in recorded] == [
         a[1:4] for a in answers
     ]
-    lengths = [data["values"]["episode_length"] for data in ledger.data(run, "metric")]
+    lengths = [data["values"]["last_episode_length"] for data in ledger.data(run, "metric")]
     assert lengths == numpy.diff([-1, *ends]).tolist()
     assert any(answer[3] for answer in answers)
 
@@ -68,8 +70,56 @@ def test_case_15_every_return_is_3_and_resets_are_not_charged(run, ledger, mode)
             env.reset(options={"reset_mask": terminated})
     episodes = [data["values"] for data in ledger.data(run, "metric")]
     assert len(episodes) == (6 if mode is AutoresetMode.NEXT_STEP else 8)
-    assert {(one["episode_return"], one["episode_length"]) for one in episodes} == {(3, 3)}
+    assert {(one["last_episode_return"], one["last_episode_length"]) for one in episodes} == {(3, 3)}
     assert ledger.command("show", run.stream)["spent"]["actions"] == sum(one.steps for one in inner.envs)
+
+
+def play(env, reward):
+    """One episode, whose return is three times `reward`."""
+    env.unwrapped.reward = reward
+    env.reset()
+    for _ in range(3):
+        env.step(0)
+
+
+def recorded(ledger, run, name):
+    return [data["values"][name] for data in ledger.data(run, "metric")]
+
+
+def test_the_mean_return_is_of_every_environment_and_worker(run, ledger):
+    first = run.wrap(ThreeSteps())
+    play(first, 1)
+    play(run.wrap(ThreeSteps()), 3)
+    worker = multiprocessing.get_context("fork").Process(target=play, args=(first, 8))
+    worker.start()
+    worker.join()
+    play(first, 0)
+    assert recorded(ledger, run, "last_episode_return") == [3, 9, 24, 0]
+    assert recorded(ledger, run, "mean_episode_return") == [3, 6, 12, 9]
+
+
+def test_the_mean_return_of_a_vector_environment_is_of_all_its_parts(run, ledger):
+    inner = SyncVectorEnv([ThreeSteps] * 2)
+    inner.envs[1].reward = 5
+    env = run.wrap(inner)
+    env.reset()
+    for _ in range(3):
+        env.step(numpy.zeros(2, int))
+    assert recorded(ledger, run, "env") == [0, 1]
+    assert recorded(ledger, run, "mean_episode_return") == [3, 9]
+
+
+def test_each_labelled_episode_has_a_mean_of_its_own(run, ledger):
+    env = run.wrap(ThreeSteps())
+    play(env, 1)
+    for rewards in ([10, 20], [100]):
+        with run.episode(stage="test"):
+            for reward in rewards:
+                play(env, reward)
+    play(env, 3)
+    assert recorded(ledger, run, "mean_episode_return") == [3, 30, 45, 300, 6]
+    assert recorded(ledger, run, "ended_episodes") == [1, 1, 2, 1, 2]
+    assert [data["step"] for data in ledger.data(run, "metric")] == [0, 1, 2, 3, 4]
 
 
 @pytest.mark.parametrize(("frames", "tag"), [("digest", "$digest"), ("keep", "$array")])

@@ -8,11 +8,12 @@ import type { DecisionOptions, EpisodeLabels, Recording, StudyRun } from '../api
 import { ExploratoryRun } from '../exploratory.ts'
 import { errorOf, failureOf } from '../failure.ts'
 import type { RunLog } from '../run-log.ts'
+import { type Return, Returns } from './returns.ts'
 import { ServedAsks } from './served-asks.ts'
 import { PROTOCOL, type Request } from './wire.ts'
 
 /** A request's fields as the calls take them. The run's log checks each before it records anything. */
-export interface Fields extends DecisionOptions {
+export interface Fields extends DecisionOptions, Return {
   readonly name: string
   readonly values: Readonly<Record<string, unknown>>
   readonly step?: number
@@ -45,10 +46,19 @@ export interface Service {
   finish(fields: Pick<Fields, 'error' | 'stopped'>): unknown
 }
 
+/** An episode whose body is the client's, from `episode.start` until `episode.finish`. */
+interface OpenEpisode {
+  readonly body: PromiseWithResolvers<void>
+  readonly result: Promise<unknown>
+  readonly returns: Returns
+}
+
 /** A run as a client of the pipe sees it. Each call is that of the library, so its rules are the same. */
 export class ServedRun {
   private readonly asks: ServedAsks
-  private episode: { end(error?: Error): void; readonly result: Promise<unknown> } | undefined
+  private readonly returns = new Returns()
+  private returnCount = 0
+  private episode: OpenEpisode | undefined
   private readonly calls: Readonly<Record<string, (fields: Fields) => unknown>> = {
     metric: ({ values, step }) => this.run.metric(values, { step }),
     charge: ({ cost }) => this.run.charge(cost),
@@ -68,6 +78,7 @@ export class ServedRun {
     },
     step: (fields) => this.asks.commit('commit', fields),
     observe: (fields) => this.asks.commit('probe', fields),
+    return: (fields) => this.recordReturn(fields),
     'episode.start': (fields) => this.startEpisode(fields),
     'episode.finish': (fields) => this.finishEpisode(fields),
     judge: ({ candidate, evidence }) => this.planned('judge').judge(candidate, evidence as EventName[]),
@@ -124,16 +135,23 @@ export class ServedRun {
     throw new AntelogError('refused', `${call} needs a frozen plan, and this run is exploratory`)
   }
 
+  private recordReturn(fields: Fields): EventName {
+    const returns = this.episode?.returns ?? this.returns
+    const name = returns.add(fields, (values) => this.run.metric(values, { step: this.returnCount }))
+    this.returnCount++
+    return name
+  }
+
   private startEpisode({ labels, cap }: Fields): Promise<unknown> | undefined {
-    let end: ((error?: Error) => void) | undefined
-    const body = (): Promise<void> =>
-      new Promise((resolve, reject) => {
-        end = (error) => (error ? reject(error) : resolve())
-      })
-    const result = this.run.episode(labels, body, { cap })
+    let body: OpenEpisode['body'] | undefined
+    const begin = (): Promise<void> => {
+      body = Promise.withResolvers()
+      return body.promise
+    }
+    const result = this.run.episode(labels, begin, { cap })
     // An episode that was refused never called its body, and `result` is the refusal.
-    if (!end) return result
-    this.episode = { end, result }
+    if (!body) return result
+    this.episode = { body, result, returns: new Returns() }
     return undefined
   }
 
@@ -144,7 +162,8 @@ export class ServedRun {
     this.episode = undefined
     const isExhaustion = error?.name === 'Exhausted'
     const thrown = isExhaustion ? new AntelogError('exhausted', error.message) : error && errorOf(error)
-    episode.end(thrown)
+    if (thrown) episode.body.reject(thrown)
+    else episode.body.resolve()
     return episode.result.catch((failure) => {
       if (failure !== thrown || log.journal.halt) throw failure
       return { status: isExhaustion ? 'exhausted' : 'failed', raise: true }

@@ -89,6 +89,7 @@ test.each([
   ['"call":"remaining","unit":{"toString":1}', 'unit: expected text or a number'],
   ['"call":"receipt","of":7', 'not an open act or probe'],
   ['"call":"step","world":7', 'no world was opened'],
+  ['"call":"return","total":"3","length":1', 'total: expected a number'],
   ['"call":"episode.finish"', 'no episode is open'],
   ['"call":"episode.start","labels":3', 'labels: expected an object'],
   ['"call":"describe","files":[3]', 'files[0]: expected text'],
