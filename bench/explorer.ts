@@ -1,7 +1,7 @@
 // Times the explorer in Chromium on a million events, with a warm cache. Needs ANTELOG_CHROMIUM.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempDisposableSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { chromium } from 'playwright-core'
@@ -16,9 +16,9 @@ const VIEWS = {
   'million-point chart': ['#/run?name=run/long', '[aria-label=line] path'],
 }
 
-const folder = mkdtempSync(join(tmpdir(), 'antelog-bench-'))
-process.env.ANTELOG_KEY_FILE = join(folder, 'key.pem')
-const path = join(folder, '.antelog')
+using folder = mkdtempDisposableSync(join(tmpdir(), 'antelog-bench-'))
+process.env.ANTELOG_KEY_FILE = join(folder.path, 'key.pem')
+const path = join(folder.path, '.antelog')
 const ledger = await openLedger(path)
 const run = await ledger.startRun('long')
 for (let step = 0; step < POINTS; step++)
@@ -58,4 +58,3 @@ for (const [name, [hash, sign]] of Object.entries(VIEWS)) {
   console.log(`${name}: ${timesOf(warm)} (the first time: ${timesOf([cold!])})`)
 }
 await browser.close()
-rmSync(folder, { recursive: true })

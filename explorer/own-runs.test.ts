@@ -1,15 +1,24 @@
 // A user's own runs and studies in Chromium: odd values and names, a long series, a growing ledger, receipts.
 
-import { readFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { openLedger } from '../index.ts'
-import { eventually, fact, go, lackingChromium, section, serve, visit } from '../testing/browser.ts'
+import {
+  complaints,
+  eventually,
+  fact,
+  go,
+  lackingChromium,
+  section,
+  serve,
+  visit,
+} from '../testing/browser.ts'
 import { antelog } from '../testing/command.ts'
 import { scratch } from '../testing/scratch.ts'
-import { newLedger, recordRun, tamper } from '../testing/small-ledgers.ts'
-import { studyFile } from '../testing/studies.ts'
+import { logFile, newLedger, recordRun, tamper } from '../testing/small-ledgers.ts'
+import { recordTrial, studyFile } from '../testing/studies.ts'
 
 const HOSTILE = '<img src=x onerror=alert(1)></script>'
 const SEEDS = ['0', '9007199254740992', '9007199254740993', '18446744073709551615']
@@ -90,6 +99,7 @@ describe.skipIf(lackingChromium)(`the explorer on a user's own records ${lacking
       await page.getByRole('heading', { name: HOSTILE }).waitFor()
       expect(await fact(page, 'Held-out seeds').innerText()).toBe('replication; trial had met 4 seeds')
       expect(await section(page, 'Other versions').getByRole('link').allInnerTexts()).toEqual(['trial'])
+      expect(await fact(page, 'Changed from the version before').innerText()).toBe('code')
       await eventually(() => page.locator('.seeds a').allInnerTexts()).toEqual(SEEDS)
       await page.getByRole('link', { name: SEEDS[2] }).click()
       expect(await fact(page, 'seed').innerText()).toBe(SEEDS[2])
@@ -188,6 +198,39 @@ describe.skipIf(lackingChromium)(`the explorer on a user's own records ${lacking
     run.metric({ news: 42 })
     await writer.close()
     await page.locator('.events [aria-current=true]', { hasText: 'news: 42' }).waitFor()
+  })
+
+  test('failed runs are counted in the list, set apart in their study, and give its claim no figures', async () => {
+    const { ledger: shaky } = await recordTrial(
+      `run.metric({ score: 1 }); if (run.arm === 'b') throw new Error('diverged')`,
+      `arms: ['a', 'b'], seeds: { tuning: [1, 2] }, heldOut: [],
+      claims: { wins: 'lower(score[arm=a] - score[arm=b] by seed) > 0', scores: 'all(score[arm=a] > 0)' }`,
+    )
+    const page = await visit((await serve(shaky)).url)
+    expect(await page.locator('.studies .note').innerText()).toBe('4 of 4 runs · 2 failed')
+    expect(await page.locator('.verdicts li').allTextContents()).toEqual([
+      'inconclusive wins',
+      'supported scores',
+    ])
+    await page.getByRole('link', { name: 'trial' }).click()
+    const claim = page.getByRole('article', { name: 'wins' })
+    expect(await claim.innerText()).toContain('because run/trial/b/1 failed')
+    expect(await claim.locator('.figure, .intervals').count()).toBe(0)
+    await eventually(() => page.locator('.seeds > *').allInnerTexts()).toEqual(['1', '2', 'failed', '1', '2'])
+    const parts = await page.getByLabel('Parts of this study').getByRole('button').allInnerTexts()
+    expect(parts).toEqual(['Tables', 'Runs', 'Frozen plan', 'Evidence'])
+  })
+
+  test('the page stops calling a ledger intact once its new events cannot be read', async () => {
+    const growing = await recordRun('once', (run) => run.metric({ score: 1 }))
+    const page = await visit((await serve(growing)).url)
+    await eventually(() => page.getByTestId('check').innerText()).toMatch(/^Intact/)
+    appendFileSync(logFile(growing), readFileSync(logFile(growing)))
+    await eventually(() => page.getByTestId('check').innerText()).toBe('Could not be checked')
+    expect(await page.getByRole('alert').first().innerText()).toMatch(/position \d+/i)
+    expect(await page.getByLabel('Shown', { exact: true }).count()).toBe(0)
+    await page.close()
+    expect(complaints.splice(0).filter((text) => !text.includes('status of 400'))).toEqual([])
   })
 
   test('the page shows no evidence before a check, and none that the check did not cover', async () => {

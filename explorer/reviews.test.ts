@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { fileURLToPath } from 'node:url'
+import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import {
   complaints,
@@ -15,7 +15,7 @@ import { antelog } from '../testing/command.ts'
 import { logFile, recordRun } from '../testing/small-ledgers.ts'
 import { TOKEN_HEADER } from './protocol.ts'
 
-const PHOTO = fileURLToPath(new URL('../experiments/steering/earth-crops.png', import.meta.url))
+const PHOTO = join(import.meta.dirname, '../experiments/steering/earth-crops.png')
 const SECRETS = /coarse|exhaustive|"fixed"|strategy|targetError|outsideError|predictedValues|salt/
 const PAIR = 'run/steering-review'
 const emptyLedger = () => recordRun('first', () => {})
@@ -26,7 +26,8 @@ function post(
   body: RequestInit['body'],
   token = new URL(url).searchParams.get('token')!,
 ) {
-  return fetch(`${origin}/review/${path}`, { method: 'POST', body, headers: { [TOKEN_HEADER]: token } })
+  const headers = { [TOKEN_HEADER]: token }
+  return fetch(`${origin}/review/${path}`, { method: 'POST', body, headers, duplex: 'half' })
 }
 
 const reviewOf = async ({ origin }: Server) => (await fetch(`${origin}/api/review?a=${PAIR}`)).json()
@@ -50,16 +51,18 @@ test('nothing unmasks a pair until a whole rating is recorded, and it is rated o
   const ledger = await emptyLedger()
   const server = await serve(ledger)
   const started = await (await post(server, 'start', readFileSync(PHOTO))).text()
-  const finish = (ratings: string) => post(server, `finish?pair=${PAIR}`, ratings)
+  const finish = (ratings: RequestInit['body']) => post(server, `finish?pair=${PAIR}`, ratings)
   for (const wrong of ['{"intendedChange":"A"}', '{', '""']) expect((await finish(wrong)).status).toBe(400)
-  expect((await finish(' '.repeat(5000))).status).toBe(413)
+  const withNoLength = (text: string) => new Blob([text]).stream()
+  for (const long of [' '.repeat(5000), withNoLength(' '.repeat(5000))])
+    expect((await finish(long)).status).toBe(413)
   const exported = await (await fetch(`${server.origin}/api/reviewExport`)).text()
   expect(exported).toContain('"state":"open"')
   for (const text of [started, exported, readFileSync(logFile(ledger), 'utf8')])
     expect(text).not.toMatch(SECRETS)
 
   const rating = '{"intendedChange":"A","outsidePreservation":"equal"}'
-  expect(await (await finish(rating)).text()).toMatch(SECRETS)
+  expect(await (await finish(withNoLength(rating))).text()).toMatch(SECRETS)
   expect((await finish(rating)).status).toBe(409)
   expect(await reviewOf(server)).toMatchObject({ ratings: JSON.parse(rating), opensCommitment: true })
 })

@@ -48,6 +48,13 @@ test.each([
   expect(await statusWith(headers)).toBe(status),
 )
 
+test.each(['/', '/api/studies', '/api/absent'])('no other page may frame or embed %s', async (path) =>
+  expect(Object.fromEntries((await fetch(server.origin + path)).headers)).toMatchObject({
+    'x-frame-options': 'DENY',
+    'cross-origin-resource-policy': 'same-origin',
+  }),
+)
+
 test('it listens on loopback, and a taken port is a clear error', async () => {
   const { hostname, port } = new URL(server.url)
   expect(hostname).toBe('127.0.0.1')

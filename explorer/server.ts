@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { getRequestListener } from '@hono/node-server'
-import { type Context, Hono } from 'hono'
+import { type Context, Hono, type MiddlewareHandler } from 'hono'
 import { bodyLimit } from 'hono/body-limit'
 import { secureHeaders } from 'hono/secure-headers'
 import { AntelogError, type ErrorCode, messageOf, reportError } from '../events/errors.ts'
@@ -113,10 +113,7 @@ function appOf(reader: CachedReader, queries: LiveQueries, reviews: Reviews, tok
     .post('/review/start', limitedTo(PHOTO_BYTES), async (context) => {
       const given = context.req.query('selection')
       const selection = given ? parseSelection(given) : undefined
-      return sendReview(
-        context,
-        await reviews.start(new Uint8Array(await context.req.arrayBuffer()), selection),
-      )
+      return sendReview(context, await reviews.start(await context.req.bytes(), selection))
     })
     .post('/review/finish', limitedTo(RATING_BYTES), async (context) => {
       const stream = context.req.query('pair') ?? ''
@@ -132,7 +129,7 @@ function appOf(reader: CachedReader, queries: LiveQueries, reviews: Reviews, tok
     })
 }
 
-function limitedTo(maxSize: number): ReturnType<typeof bodyLimit> {
+function limitedTo(maxSize: number): MiddlewareHandler {
   return bodyLimit({
     maxSize,
     onError() {

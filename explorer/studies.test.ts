@@ -61,7 +61,7 @@ describe.skipIf(lackingChromium)(`the explorer on recorded studies ${lackingChro
     await page.getByRole('link', { name: 'forage', exact: true }).click()
     for (const { name, verdict } of results.forage.verdicts)
       expect(await page.getByRole('article', { name }).locator('h3 .mark').innerText()).toBe(verdict)
-    expect(await fact(page, 'Held-out seeds').innerText()).toMatch(/first use|none/)
+    expect(await fact(page, 'Held-out seeds').innerText()).toBe('none')
     const { contrasts } = results.forage.verdicts[0]
     const dots = page.locator('.intervals [aria-label=dot]').first().locator('a')
     await eventually(() => dots.count()).toBe(contrasts.flatMap(({ points }) => points).length)

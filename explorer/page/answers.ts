@@ -29,7 +29,7 @@ export function useStatus(): Status {
   return useContext(StatusContext)
 }
 
-/** Polls the server. The last status stays beside an error. */
+/** Polls the server. Beside an error, the last status stays, but vouches for nothing. */
 export function useLiveStatus(): Asked<Status> {
   const [asked, setAsked] = useState<Asked<Status> & { text?: string }>({})
   useEffect(() => {
@@ -38,7 +38,8 @@ export function useLiveStatus(): Asked<Status> {
         const text = await askText('status')
         setAsked((last) => (last.text === text ? last : { text, value: parseTagged(text) as Status }))
       } catch (error) {
-        setAsked(({ value }) => ({ value, error: messageOf(error) }))
+        const cause = messageOf(error)
+        setAsked(({ value }) => ({ value: value && withFailedCheck(value, cause), error: cause }))
       }
       if (!IS_REPORT) setTimeout(poll, POLL_MS)
     }
@@ -96,6 +97,11 @@ async function recall<Name extends QueryName>(name: Name, args: Args, events: nu
   if (known.size > MOST_KNOWN) known.delete(known.keys().next().value!)
   entry.answer.catch(() => known.delete(key))
   return (await entry.answer).value as Answer<Name>
+}
+
+/** Damage that has been found stays in view. */
+function withFailedCheck(status: Status, cause: string): Status {
+  return status.check?.status === 'damaged' ? status : { ...status, check: { status: 'failed', cause } }
 }
 
 function isSameList(last: readonly unknown[] | undefined, next: readonly unknown[]): boolean {

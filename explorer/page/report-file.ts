@@ -1,5 +1,4 @@
 // The answers that a report holds. A pack is unpacked when one of its answers is first asked for.
-import { fromBase64 } from '@exodus/bytes/base64.js'
 import { AntelogError } from '../../events/errors.ts'
 import type { ReportFile } from '../protocol.ts'
 
@@ -31,6 +30,6 @@ export async function lookUp({ index, packs }: ReportFile, key: string): Promise
 
 function unpack<Value>(base64: string): Promise<Value> {
   return new Response(
-    new Blob([fromBase64(base64)]).stream().pipeThrough(new DecompressionStream('gzip')),
+    new Blob([Uint8Array.fromBase64(base64)]).stream().pipeThrough(new DecompressionStream('gzip')),
   ).json()
 }

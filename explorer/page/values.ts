@@ -1,6 +1,5 @@
 // Tagged JSON, as the log and the server write it, read and shown in a browser. `decodeValue` needs Node.
 
-import { fromBase64 } from '@exodus/bytes/base64.js'
 import type { Cost } from '../../events/fields.ts'
 import { formatCount } from '../../events/numbers.ts'
 import { shorten } from '../../events/text.ts'
@@ -14,7 +13,7 @@ export class Stored {
 
   /** Of a `uint8` array. */
   bytes(): Uint8Array {
-    return fromBase64((this.body as { data: string }).data)
+    return Uint8Array.fromBase64((this.body as { data: string }).data)
   }
 
   toString(): string {

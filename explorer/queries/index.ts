@@ -1,13 +1,11 @@
-// Every question that the page can ask of a ledger. The server answers them on request, and a report beforehand.
-import type { RunLabels } from '../../domain/schedule.ts'
 import type { CachedReader } from '../../projections/cache/reader.ts'
 import { type Diff, diffTargets } from '../../projections/diff.ts'
 import { findTarget, type Target } from '../../projections/find.ts'
 import { readLineage } from '../../projections/lineage/queries.ts'
-import { listLedger, type RunListing, type StudyListing } from '../../projections/listing.ts'
-import { readStudy } from '../../projections/study.ts'
+import { listLedger, type RunListing } from '../../projections/listing.ts'
 import { PAGE_SIZES } from '../protocol.ts'
 import { type EventRow, type EventView, readEventPage, readEventView } from './events.ts'
+import { cardOf, listPlanned, type PlannedListing, type StudyCard } from './listings.ts'
 import { type Page, pageOf, requireIndex } from './paging.ts'
 import {
   type Chart,
@@ -21,15 +19,9 @@ import {
 import { type Source, type Trace, traceFigure } from './sources.ts'
 import { type StudyView, workOutStudy } from './study.ts'
 
-export interface PlannedListing {
-  readonly stream: string
-  readonly labels: RunLabels
-  readonly status: RunView['status'] | 'not started'
-}
-
 /** Each argument is text, since it comes from a URL. Pages count from 0. */
 export interface Queries {
-  studies(): (StudyListing & { readonly title: string | undefined })[]
+  studies(): StudyCard[]
   /** The newest first. */
   exploratory(page: string): Page<RunListing>
   find(name: string): Target
@@ -50,24 +42,11 @@ export function queriesOf(reader: CachedReader): Queries {
   const work = keepingLast(reader, (id) => workOutStudy(reader, id))
   const lineage = keepingLast(reader, (stream) => readLineage(reader, stream))
   return {
-    studies: () =>
-      listing().studies.map((listed) => ({ ...listed, title: readStudy(reader, listed.id).plan.title })),
+    studies: () => listing().studies.map((listed) => cardOf(reader, listed)),
     exploratory: (page) => pageOf(listing().runs.toReversed(), page, PAGE_SIZES.runs),
     find: (name) => findTarget(reader, name),
     study: (id) => work(id).view,
-    planned(id, page) {
-      const { rows } = work(id)
-      const statuses = new Map(rows.tallies.map(({ stream, status }) => [stream, status]))
-      const runs = pageOf(rows.study!.runs, page, PAGE_SIZES.runs)
-      const items = runs.items.map(
-        ({ stream, labels }): PlannedListing => ({
-          stream,
-          labels,
-          status: statuses.get(stream) ?? 'not started',
-        }),
-      )
-      return { ...runs, items }
-    },
+    planned: (id, page) => listPlanned(reader, id, page),
     sources(id, figure, page) {
       const { sources, ...heading } = traceFigure(reader, work(id), figure)
       return { ...heading, ...pageOf(sources, page, PAGE_SIZES.sources) }

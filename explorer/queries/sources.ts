@@ -152,7 +152,7 @@ function readingsOf(
 ): Reading[] {
   const names = new Map<Row, Set<string>>()
   compute((name, row, part, group) => {
-    if (isWanted(part, group)) names.set(row, (names.get(row) ?? new Set<string>()).add(name))
+    if (isWanted(part, group)) names.getOrInsertComputed(row, () => new Set()).add(name)
   })
   return [...names].flatMap(([row, read]) => [...read].map((name): Reading => [name, row]))
 }

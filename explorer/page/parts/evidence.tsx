@@ -31,10 +31,12 @@ export function Alarm(): JSX.Element | null {
 export function Evidence(): JSX.Element {
   const { check, events, report } = useStatus()
   if (!check || check.status === 'failed') {
-    const why = check ? `The check could not run: ${check.cause}.` : 'The ledger is being verified now.'
+    const why = check
+      ? `The ledger could not be checked: ${check.cause}.`
+      : 'Nothing is checked yet. The ledger is being verified now.'
     return (
       <Section title="Evidence">
-        <p>Nothing is checked yet. {why}</p>
+        <p>{why}</p>
       </Section>
     )
   }

@@ -1,7 +1,6 @@
 // The scrubber over a run's events, with play, and the events around the chosen one.
 import type { JSX } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
-import { formatCount } from '../../../events/numbers.ts'
 import type { RunView } from '../../queries/run.ts'
 import { useEvents } from '../answers.ts'
 import { describeLabels } from '../values.ts'
@@ -95,7 +94,7 @@ export function Timeline({ run, rev, onMove }: Props): JSX.Element {
           </select>
         )}
         <span class="note place">
-          Event {formatCount(rev)} of {formatCount(last)}
+          Event @{rev} of @{last}
         </span>
       </div>
       <Loaded asked={asked}>

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact'
 import type { Verdict } from '../../../events/types.ts'
+import type { RunListing } from '../../../projections/listing.ts'
 import type { Version } from '../../../projections/versions.ts'
 
 const VERDICT_TONES = {
@@ -7,6 +8,18 @@ const VERDICT_TONES = {
   conditional: 'doubt',
   'not supported': 'bad',
   inconclusive: 'doubt',
+}
+
+const STATE_TONES = {
+  'not started': 'plain',
+  unfinished: 'doubt',
+  completed: 'plain',
+  exhausted: 'doubt',
+  failed: 'bad',
+}
+
+export function StateMark({ state }: { state: RunListing['state'] }): JSX.Element {
+  return <span class={`mark ${STATE_TONES[state]}`}>{state}</span>
 }
 
 export function VerdictMark({ verdict }: { verdict: Verdict }): JSX.Element {
@@ -18,8 +31,9 @@ export function Holds({ holds }: { holds: boolean | null }): JSX.Element {
   return <span class={`mark ${tone}`}>{word}</span>
 }
 
-export function Verdicts({ of }: { of: Version['verdicts'] }): JSX.Element {
-  const claims = Object.entries(of ?? {})
+/** A conclusion holds its verdicts by the alphabet, so `order` gives the plan's. */
+export function Verdicts({ of, order }: { of: Version['verdicts']; order: readonly string[] }): JSX.Element {
+  const claims = Object.entries(of ?? {}).sort(([a], [b]) => order.indexOf(a) - order.indexOf(b))
   if (claims.length === 0) return <span class="note">{of ? 'no claims' : 'not concluded'}</span>
   return (
     <ul class="verdicts">

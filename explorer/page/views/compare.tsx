@@ -11,8 +11,7 @@ import { Heading, Section } from '../parts/layout.tsx'
 import { eventHref, RunLink } from '../parts/links.tsx'
 import { Loaded } from '../parts/loaded.tsx'
 import { Table } from '../parts/table.tsx'
-import type { Params } from '../route.ts'
-import { submitTo } from '../route.ts'
+import { type Params, submitTo } from '../route.ts'
 import { showValue } from '../values.ts'
 
 const AROUND = 3
@@ -58,7 +57,7 @@ function Comparison({ a, b }: { a: string; b: string }): JSX.Element {
           <Changes title="Verdicts" changes={diff.verdicts} />
           <Changes title="Parts of the plan" changes={diff.plan} />
           {diff.sources.length > 0 && (
-            <Section title="Sources">
+            <Section title="Sources that differ">
               <Table head={['File', 'In B']} rows={diff.sources.map(({ path, change }) => [path, change])} />
             </Section>
           )}
@@ -75,7 +74,7 @@ function Divergence({ diff }: { diff: Diff }): JSX.Element {
   const unpaired = onlyInA.length + onlyInB.length
   const note =
     diff.kind !== 'runs' &&
-    `${formatCount(runs.differing)} of ${counted(runs.compared, 'pair')} of runs differ. ${counted(unpaired, 'run has', 'runs have')} no pair.`
+    `${formatCount(runs.differing)} of ${counted(runs.compared, 'pair')} of runs differ.${unpaired > 0 ? ` ${counted(unpaired, 'run has', 'runs have')} no pair.` : ''}`
   // Runs of two arms differ in their labels at once. What matters is where they first act or are answered otherwise.
   const revOf = ({ a, b }: Change): number =>
     Math.min(...[a, b].map(({ event }) => parseEventName(event)?.rev ?? Infinity))
@@ -179,12 +178,18 @@ function Changes({
       <code>{showValue(value, 80)}</code>
     </a>
   )
+  const isCounted = changes.some(({ count }) => count !== undefined)
   return changes.length === 0 ? null : (
     <Section title={`${title} that differ`}>
       <Table
-        head={['Field', 'First in A', 'First in B', 'Times']}
+        head={isCounted ? ['Field', 'First in A', 'First in B', 'Times'] : ['Field', 'In A', 'In B']}
         firstNumeric={3}
-        rows={changes.map(({ field, a, b, count = 1 }) => [field, cell(a), cell(b), formatCount(count)])}
+        rows={changes.map(({ field, a, b, count = 1 }) => [
+          field,
+          cell(a),
+          cell(b),
+          ...(isCounted ? [formatCount(count)] : []),
+        ])}
       />
     </Section>
   )

@@ -2,16 +2,15 @@ import type { JSX } from 'preact'
 import { formatBytes } from '../../../events/limits.ts'
 import { counted, formatCount } from '../../../events/numbers.ts'
 import { describeLeftOut } from '../../left-out.ts'
-import type { ReportNote } from '../../protocol.ts'
-import { parseIndex } from '../../protocol.ts'
+import { parseIndex, type ReportNote } from '../../protocol.ts'
+import type { StudyCard } from '../../queries/listings.ts'
 import { useAnswer, useStatus } from '../answers.ts'
-import type { Answer } from '../ask.ts'
 import { Evidence } from '../parts/evidence.tsx'
 import { Heading, Section } from '../parts/layout.tsx'
 import { RunLink, StudyLink } from '../parts/links.tsx'
 import { Loaded } from '../parts/loaded.tsx'
 import { Pager, Table } from '../parts/table.tsx'
-import { Verdicts } from '../parts/verdicts.tsx'
+import { StateMark, Verdicts } from '../parts/verdicts.tsx'
 import { IS_REPORT } from '../report-file.ts'
 import type { Params } from '../route.ts'
 import { FindForm } from './find.tsx'
@@ -41,7 +40,7 @@ export function LedgerView(params: Params): JSX.Element {
                 firstNumeric={2}
                 rows={items.map(({ stream, state, events }) => [
                   <RunLink name={stream} />,
-                  state,
+                  <StateMark state={state} />,
                   formatCount(events),
                 ])}
               />
@@ -55,7 +54,7 @@ export function LedgerView(params: Params): JSX.Element {
   )
 }
 
-function Studies({ listed }: { listed: Answer<'studies'> }): JSX.Element {
+function Studies({ listed }: { listed: readonly StudyCard[] }): JSX.Element {
   if (listed.length === 0)
     return (
       <p class="note">
@@ -64,23 +63,33 @@ function Studies({ listed }: { listed: Answer<'studies'> }): JSX.Element {
     )
   return (
     <ul class="studies">
-      {listed.map(({ id, title, quick, finished, planned, exposure, verdicts }) => (
-        <li key={id}>
-          <div>
-            <h3>
-              <StudyLink name={id} />
-            </h3>
-            {title && <p>{title}</p>}
-            <p class="note">
-              {formatCount(finished)} of {counted(planned, 'run')} · {exposure}
-              {quick && ' · quick plan'}
-            </p>
-            {finished < planned && <progress value={finished} max={planned} aria-label="Finished runs" />}
-          </div>
-          <Verdicts of={verdicts} />
-        </li>
+      {listed.map((card) => (
+        <Study key={card.id} {...card} />
       ))}
     </ul>
+  )
+}
+
+function Study(card: StudyCard): JSX.Element {
+  const { id, title, quick, finished, failed, planned, exposure, changes } = card
+  return (
+    <li>
+      <div>
+        <h3>
+          <StudyLink name={id} />
+        </h3>
+        {title && <p>{title}</p>}
+        <p class="note">
+          {formatCount(finished)} of {counted(planned, 'run')}
+          {failed > 0 && [' · ', <span class="mark bad">{formatCount(failed)} failed</span>]}
+          {card.hasHeldOutSeeds && ` · ${exposure}`}
+          {quick && ' · quick plan'}
+          {changes.length > 0 && ` · changed: ${changes.join(', ')}`}
+        </p>
+        {finished < planned && <progress value={finished} max={planned} aria-label="Finished runs" />}
+      </div>
+      <Verdicts of={card.verdicts} order={card.claims} />
+    </li>
   )
 }
 

@@ -125,7 +125,7 @@ function Gate({ decision, stream }: { decision: Decision; stream: string }): JSX
       <Facts
         wide
         of={[
-          ['Gate', gate ? <code>{gate}</code> : 'none is frozen, so this decision is the author’s word'],
+          ['Gate', gate ? <code>{gate}</code> : "none is frozen, so this decision is the author's word"],
           ['Reason', reason],
           [
             'Evidence',

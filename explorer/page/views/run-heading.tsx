@@ -3,6 +3,7 @@ import { formatCount } from '../../../events/numbers.ts'
 import type { RunView as Run } from '../../queries/run.ts'
 import { Facts, Heading } from '../parts/layout.tsx'
 import { StudyLink, shortName } from '../parts/links.tsx'
+import { StateMark } from '../parts/verdicts.tsx'
 import { hrefOf } from '../route.ts'
 
 export function RunHeading({ run, view }: { run: Run; view: 'run' | 'lineage' }): JSX.Element {
@@ -21,7 +22,13 @@ export function RunHeading({ run, view }: { run: Run; view: 'run' | 'lineage' })
       over={study ? ['Run of ', <StudyLink name={study} />] : 'Exploratory run'}
       title={shortName(stream)}
     >
-      <Facts of={[...Object.entries(labels), ['status', status], ['events', formatCount(events)]]} />
+      <Facts
+        of={[
+          ...Object.entries(labels),
+          ['status', <StateMark state={status} />],
+          ['events', formatCount(events)],
+        ]}
+      />
       <nav class="tabs" aria-label="Views of this run">
         {tab('run', 'Run')}
         {Object.keys(incumbents).length > 0 && tab('lineage', 'Lineage')}

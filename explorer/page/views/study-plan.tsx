@@ -1,17 +1,19 @@
 import type { JSX } from 'preact'
 import { formatEventName, studyStream } from '../../../events/names.ts'
 import { counted } from '../../../events/numbers.ts'
-import type { PlannedListing } from '../../queries/index.ts'
+import type { PlannedListing } from '../../queries/listings.ts'
 import type { StudyView as Study } from '../../queries/study.ts'
 import { useAnswer } from '../answers.ts'
 import { Facts, Section } from '../parts/layout.tsx'
 import { eventHref } from '../parts/links.tsx'
 import { Loaded } from '../parts/loaded.tsx'
 import { Pager, Table } from '../parts/table.tsx'
+import { StateMark } from '../parts/verdicts.tsx'
 import { hrefOf } from '../route.ts'
 import { describeCost, showValue } from '../values.ts'
 
 const MOST_SEEDS = 200
+const STATES = ['completed', 'exhausted', 'failed', 'unfinished', 'not started'] as const
 
 export function PlannedRuns({ study, page }: { study: Study; page: number }): JSX.Element {
   const by = study.matrix.by as readonly (keyof PlannedListing['labels'])[]
@@ -27,10 +29,7 @@ export function PlannedRuns({ study, page }: { study: Study; page: number }): JS
               head={[...by, 'seeds']}
               rows={[
                 ...Map.groupBy(items, ({ labels }) => by.map((label) => labels[label]).join('/')).values(),
-              ].map((runs) => [
-                ...by.map((label) => runs[0]!.labels[label]),
-                <div class="seeds">{runs.map(Seed)}</div>,
-              ])}
+              ].map((runs) => [...by.map((label) => runs[0]!.labels[label]), <Seeds runs={runs} />])}
             />
             <Pager page={page} pages={pages} />
           </>
@@ -40,14 +39,22 @@ export function PlannedRuns({ study, page }: { study: Study; page: number }): JS
   )
 }
 
-function Seed({ stream, labels, status }: PlannedListing): JSX.Element {
-  const href = status === 'not started' ? undefined : hrefOf('run', { name: stream })
-  const isPlain = status === 'completed' || status === 'not started'
+/** The seeds of runs that did not complete stand apart, behind their state. */
+function Seeds({ runs }: { runs: readonly PlannedListing[] }): JSX.Element {
+  const byState = Map.groupBy(runs, ({ state }) => state)
   return (
-    <a key={stream} class={status} href={href} title={`${stream}: ${status}`}>
-      {labels.seed ?? 'together'}
-      {!isPlain && ` ${status}`}
-    </a>
+    <>
+      {STATES.filter((state) => byState.has(state)).map((state) => (
+        <div key={state} class="seeds">
+          {state !== 'completed' && <StateMark state={state} />}
+          {byState.get(state)!.map(({ stream, labels }) => (
+            <a key={stream} href={state === 'not started' ? undefined : hrefOf('run', { name: stream })}>
+              {labels.seed ?? 'together'}
+            </a>
+          ))}
+        </div>
+      ))}
+    </>
   )
 }
 

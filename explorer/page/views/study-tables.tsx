@@ -61,8 +61,9 @@ export function Matrix({ study, metric }: { study: Study; metric: string | undef
 }
 
 export function Tables({ study }: { study: Study }): JSX.Element | null {
+  const caveat = study.outcome ? '' : ' The study is not concluded, and only its finished runs count.'
   return study.tables.length === 0 ? null : (
-    <Section title="Tables" note="Every figure leads to the events that it is computed from.">
+    <Section title="Tables" note={`Every figure leads to the events that it is computed from.${caveat}`}>
       {study.tables.map(({ name, by, columns, rows }, table) => (
         <Table
           key={name}
@@ -91,7 +92,7 @@ export function Budgets({ study }: { study: Study }): JSX.Element | null {
   return (
     <Section
       title="Budgets"
-      note="What each arm's runs spent together, under it any frozen limit. Unlike units are never added."
+      note="What each arm's runs spent together, and of what frozen limit. Unlike units are never added."
     >
       <Table
         head={[...by, ...units]}

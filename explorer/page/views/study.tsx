@@ -15,8 +15,6 @@ import { Claims } from './study-claims.tsx'
 import { FrozenPlan, PlannedRuns } from './study-plan.tsx'
 import { Budgets, Matrix, Tables } from './study-tables.tsx'
 
-const PARTS = ['Tables', 'Budgets', 'Runs', 'Frozen plan', 'Evidence']
-
 export function StudyView({ name = '', metric, page }: Params): JSX.Element {
   return (
     <Loaded asked={useAnswer('study', name)}>
@@ -25,7 +23,7 @@ export function StudyView({ name = '', metric, page }: Params): JSX.Element {
           <Summary study={study} />
           <Claims study={study} />
           {study.failures.length > 0 && (
-            <Section title="Failed runs">
+            <Section title="Failed runs" note="What they recorded before failing counts in the tables.">
               <Table
                 head={['Run', 'Error']}
                 rows={study.failures.map(({ run, error }) => [<RunLink name={run} />, error])}
@@ -55,7 +53,7 @@ export function StudyView({ name = '', metric, page }: Params): JSX.Element {
 }
 
 function Summary({ study }: { study: Study }): JSX.Element {
-  const { id, title, quick, runs, exposure, outcome, from } = study
+  const { id, title, quick, runs, exposure, outcome, from, changes } = study
   const ended = (['completed', 'exhausted', 'failed'] as const).filter((status) => runs[status] > 0)
   const counts = ended.map((status) => `${formatCount(runs[status])} ${status}`).join(', ') || 'none finished'
   const earlier = exposure.earlier.map(({ study, seeds }) => (
@@ -75,6 +73,7 @@ function Summary({ study }: { study: Study }): JSX.Element {
               : [earlier.length > 0 ? 'replication' : 'first use in this ledger', earlier],
           ],
           ['Frozen as', <EventLink name={formatEventName(studyStream(id), 0)} />],
+          ['Changed from the version before', changes.join(', ') || undefined],
           ['From', from && <RunLink name={from} />],
           [
             'Outcome',
@@ -89,7 +88,7 @@ function Summary({ study }: { study: Study }): JSX.Element {
         ]}
       />
       <nav class="tabs" aria-label="Parts of this study">
-        {PARTS.map((part) => (
+        {partsOf(study).map((part) => (
           <button key={part} type="button" class="quiet" onClick={() => jumpTo(part)}>
             {part}
           </button>
@@ -97,6 +96,17 @@ function Summary({ study }: { study: Study }): JSX.Element {
       </nav>
     </Heading>
   )
+}
+
+function partsOf({ tables, budgets, limits }: Study): string[] {
+  return [
+    tables.length > 0 && 'Tables',
+    budgets.length > 0 && 'Budgets',
+    'Runs',
+    'Frozen plan',
+    limits.length > 0 && 'Limits',
+    'Evidence',
+  ].filter((part) => part !== false)
 }
 
 function jumpTo(part: string): void {
@@ -117,7 +127,7 @@ function Versions({ study }: { study: Study }): JSX.Element {
           <StudyLink name={id} />,
           quick ? 'quick' : 'full',
           changes.join(', '),
-          <Verdicts of={verdicts} />,
+          <Verdicts of={verdicts} order={study.plan.claims.map(({ name }) => name)} />,
         ])}
       />
     </Section>

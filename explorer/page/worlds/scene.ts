@@ -3,8 +3,7 @@ import { useMemo } from 'preact/hooks'
 import type { DataOf, RunFact } from '../../../events/types.ts'
 import type { EventRow } from '../../queries/events.ts'
 import type { RunView } from '../../queries/run.ts'
-import type { Asked } from '../answers.ts'
-import { useEvents } from '../answers.ts'
+import { type Asked, useEvents } from '../answers.ts'
 import { parseTagged } from '../values.ts'
 
 /** A commit or a probe with its answer. */
