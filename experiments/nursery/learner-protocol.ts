@@ -32,17 +32,13 @@ export function speakTo(ask: Ask): Learner {
     start: (seed, learning, weights) =>
       ask({
         type: 'start',
-        fields: () => ({
-          seed,
-          learning,
-          weights: weights ? Buffer.from(weights.bytes()).toString('base64') : null,
-        }),
+        fields: () => ({ seed, learning, weights: weights?.bytes().toBase64() ?? null }),
         read: readName,
       }),
     choose: ({ frame, reward, first, last }) =>
       ask({
         type: 'step',
-        fields: () => ({ image: unpackFrame(frame).toString('base64'), reward, first, last }),
+        fields: () => ({ image: unpackFrame(frame).toBase64(), reward, first, last }),
         read: readAction,
       }),
     save: () => ask({ type: 'save', fields: () => ({}), read: readSaved }),
@@ -60,8 +56,16 @@ function readAction({ action }: Reply): Action {
 
 function readSaved({ weights, updates }: Reply): Saved {
   const isCount = typeof updates === 'number' && Number.isInteger(updates) && updates >= 0
-  if (typeof weights !== 'string' || !isCount) refuse('save', '"weights" in base64 and a count of "updates"')
-  return { weights: blob(Buffer.from(weights, 'base64')), updates }
+  if (!isCount) refuse('save', 'a count of "updates"')
+  return { weights: blob(decodeWeights(weights)), updates }
+}
+
+function decodeWeights(weights: unknown): Uint8Array {
+  try {
+    return Uint8Array.fromBase64(weights as string)
+  } catch {
+    refuse('save', '"weights" in base64')
+  }
 }
 
 function refuse(type: string, expected: string): never {

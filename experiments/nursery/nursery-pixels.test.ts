@@ -59,7 +59,7 @@ describe('the full study', () => {
       rain: rain[100],
       heat: heat[100],
     }
-    const recorded = unpackFrame({ colours, bands: Buffer.from(bands.$array.data, 'base64') })
+    const recorded = unpackFrame({ colours, bands: Uint8Array.fromBase64(bands.$array.data) })
     expect(recorded.equals(photograph(readings, FAMILIAR))).toBe(true)
   })
 
@@ -143,6 +143,15 @@ describe("a user's command", () => {
     ['process.exit(3)', 'ended with status 3'],
   ])('that answers %s is told so', async (answer, message) => {
     await expect(threeActions(answering(answer))).rejects.toThrow(message)
+  })
+
+  it.each([
+    [`{ weights: "b'AAAA'", updates: 0 }`, '"weights" in base64'],
+    ['{ updates: 0 }', '"weights" in base64'],
+    ["{ weights: 'AAAA', updates: -1 }", 'a count of "updates"'],
+  ])('that saves %s is told so', async (answer, message) => {
+    const run = { params: { learner: answering(answer) }, probe: (_action, perform) => perform() }
+    await expect(withLearner(run, ({ save }) => save())).rejects.toThrow(message)
   })
 
   it('that does not exist is named as the cause', async () => {
