@@ -1,5 +1,5 @@
+import { createRandom, range } from 'antelog'
 import { describe, expect, test } from 'vitest'
-import { createRandom, range } from '../../index.ts'
 import { ENERGY, INITIAL_WEIGHTS, SEARCH } from './constants.ts'
 import { createCrew } from './crew.ts'
 import { drawCues, ecologyAt } from './ecology.ts'

@@ -1,5 +1,5 @@
 // Matched branches: ten continuations of one checkpoint, and the comparison of their outcomes.
-import type { SavedWorld, StudyRun } from 'antelog'
+import type { SavedWorld } from 'antelog'
 import type { Belief } from './belief.ts'
 import { chooseCare, type Effort } from './care.ts'
 import { type Carer, createCarer } from './carer.ts'
@@ -7,8 +7,7 @@ import { PROTOCOL } from './constants.ts'
 import { chooseByDecisionValue } from './decision-value.ts'
 import { prefixOf, TESTS, type Test } from './investigations.ts'
 import { type Example, featuresOf } from './selector.ts'
-import type { Condition } from './simulator.ts'
-import { branchedHabitat, type HabitatHandle } from './world.ts'
+import { branchedHabitat, type HabitatHandle, type HabitatRun } from './world.ts'
 
 /** The five continuations that make labels, and the five that only explain them. */
 export const LABEL_ARMS = ['ensemble', ...TESTS.map((test) => `test-${test}` as const)] as const
@@ -28,10 +27,8 @@ interface Outcomes {
   viable: number[]
 }
 
-type Run = StudyRun<string, Condition, unknown>
-
 /** Runs this arm's continuation of each moment, as an episode. */
-export async function continueMoments(run: Run): Promise<void> {
+export async function continueMoments(run: HabitatRun): Promise<void> {
   const test = TESTS.find((name) => run.arm === `test-${name}` || run.arm === `withheld-${name}`)
   const outcomes: Outcomes = { arm: run.arm, viable: [] }
   for (const { label, world: from, belief } of run.input<Moment[]>('moments')) {
@@ -63,7 +60,7 @@ async function careWithFullState(carer: Carer, world: HabitatHandle): Promise<vo
 }
 
 /** Labels each test at each moment, and scores two ways of choosing among the five continuations. */
-export async function compareBranches(run: Run): Promise<void> {
+export async function compareBranches(run: HabitatRun): Promise<void> {
   const outcomes = run.inputs<Outcomes>('outcomes')
   const examples: Example[] = []
   for (const [index, { label, belief }] of run.input<Moment[]>('moments').entries()) {

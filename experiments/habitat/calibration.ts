@@ -1,13 +1,12 @@
 // Calibration: measure each bed's flow and evaporation, then try them in ordinary care. Every tick is charged.
 
-import type { StudyRun } from 'antelog'
 import { dot, mean, rootMeanSquare, solveNormalEquations } from '../shared/maths.ts'
 import { type Calibration, firstBelief } from './belief.ts'
 import { createCarer } from './carer.ts'
 import { DRAWS, PHYSICS, PROTOCOL } from './constants.ts'
 import { type Action, type Coefficients, type Stations, skyOver, wait, walk } from './physics.ts'
-import type { Condition, Reading } from './simulator.ts'
-import { liveHabitat } from './world.ts'
+import type { Reading } from './simulator.ts'
+import { type HabitatRun, liveHabitat } from './world.ts'
 
 /** Valve settings that swing the moisture widely, and leave the tank full enough for full pressure. */
 const PULSES: readonly Action[] = [
@@ -21,7 +20,7 @@ const PULSES: readonly Action[] = [
 ]
 const PULSE_TICKS = 12
 
-export async function calibrate(run: StudyRun<string, Condition, unknown>): Promise<void> {
+export async function calibrate(run: HabitatRun): Promise<void> {
   const world = run.world(liveHabitat, { args: { season: 'calibration' } })
   const stations = await world.observe()
   const typical = { flow: mean(DRAWS.flow), evaporation: mean(DRAWS.evaporation) }

@@ -1,5 +1,5 @@
 // Do tests that a learned selector picks keep two beds viable for longer than ensemble care alone?
-import { defineStudy, type PhaseDefinition, range, type StudyRun } from 'antelog'
+import { defineStudy, type PhaseDefinition, range } from 'antelog'
 import { compareBranches, continueMoments, DIAGNOSTIC_ARMS, LABEL_ARMS } from './branches.ts'
 import { calibrate } from './calibration.ts'
 import { COMPARISON_TABLES, comparisonPhases } from './comparison-plan.ts'
@@ -7,7 +7,7 @@ import { PROTOCOL } from './constants.ts'
 import { collectMoments, evaluatePolicy, POLICIES, type Selectors } from './policies.ts'
 import { type Example, fitSelector, shuffleLabels } from './selector.ts'
 import { CONDITIONS, type Condition } from './simulator.ts'
-import { branchedHabitat, liveHabitat } from './world.ts'
+import { branchedHabitat, type HabitatRun, liveHabitat } from './world.ts'
 
 const TRAINING = { seeds: 'train', conditions: CONDITIONS.filter((condition) => condition !== 'compound') }
 
@@ -22,7 +22,7 @@ function advantage(policy: string, over: string): string {
   return `viable[phase=evaluate, arm=${policy}] - viable[phase=evaluate, arm=${over}]`
 }
 
-function fit(run: StudyRun<string, Condition, unknown>): void {
+function fit(run: HabitatRun): void {
   const examples = run.inputs<Example[]>('examples').flat()
   const learned = fitSelector(examples)
   const selectors: Selectors = { learned, shuffled: shuffleLabels(learned) }

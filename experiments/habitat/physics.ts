@@ -1,5 +1,5 @@
 // The equations. The simulator runs them with true coefficients, and the carer's models with estimates.
-import { clamp } from '../shared/maths.ts'
+import { clamp, clampToUnit } from '../shared/maths.ts'
 import { PHYSICS } from './constants.ts'
 
 export type Bed = 0 | 1
@@ -114,15 +114,11 @@ export function advance(
     const { heat, rain } = skyOver(equipment.shades[bed], sky)
     const delivered = beds[bed].flow * health[bed] * draw
     const evaporated = beds[bed].evaporation * heat * water.moisture[bed]
-    water.moisture[bed] = clampShare(water.moisture[bed] + delivered + rain - evaporated)
+    water.moisture[bed] = clampToUnit(water.moisture[bed] + delivered + rain - evaporated)
     drawn += draw
   }
   const supplied = shutOff === SUPPLY ? 0 : PHYSICS.inflow * health[SUPPLY]
-  water.tank = clampShare(water.tank + supplied - PHYSICS.outflow * drawn)
-}
-
-export function clampShare(share: number): number {
-  return clamp(share, 0, 1)
+  water.tank = clampToUnit(water.tank + supplied - PHYSICS.outflow * drawn)
 }
 
 export function isViable(moisture: number): boolean {

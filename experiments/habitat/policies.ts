@@ -1,5 +1,4 @@
 // Whole episodes of care: the training episode that is branched, and the four evaluated policies.
-import type { StudyRun } from 'antelog'
 import { type Calibration, firstBelief, suspectsMismatch } from './belief.ts'
 import type { Moment } from './branches.ts'
 import { chooseCare } from './care.ts'
@@ -8,18 +7,15 @@ import { PROTOCOL } from './constants.ts'
 import { chooseByDecisionValue } from './decision-value.ts'
 import { prefixOf, type Test } from './investigations.ts'
 import { chooseBySelector, type Selector } from './selector.ts'
-import type { Condition } from './simulator.ts'
-import { type HabitatHandle, liveHabitat } from './world.ts'
+import { type HabitatHandle, type HabitatRun, liveHabitat } from './world.ts'
 
 export const POLICIES = ['learned', 'ensemble', 'decision-value', 'shuffled'] as const
 
 /** The selector and its control, by the name of the policy that uses each. */
 export type Selectors = Record<'learned' | 'shuffled', Selector>
 
-type Run = StudyRun<string, Condition, unknown>
-
 /** Ordinary care, with a checkpoint at each moment. The clock alone picks them. */
-export async function collectMoments(run: Run): Promise<void> {
+export async function collectMoments(run: HabitatRun): Promise<void> {
   const { world, carer } = beginEpisode(run)
   const moments: Moment[] = []
   for (const label of PROTOCOL.momentTicks) {
@@ -31,7 +27,7 @@ export async function collectMoments(run: Run): Promise<void> {
   run.output('moments', moments)
 }
 
-export async function evaluatePolicy(run: Run): Promise<void> {
+export async function evaluatePolicy(run: HabitatRun): Promise<void> {
   const { carer } = beginEpisode(run)
   const { belief } = carer
   const propose = proposerOf(run, carer)
@@ -58,14 +54,14 @@ export async function evaluatePolicy(run: Run): Promise<void> {
   run.metric(counts)
 }
 
-function proposerOf(run: Run, { belief, effort }: Carer): () => Test | undefined {
+function proposerOf(run: HabitatRun, { belief, effort }: Carer): () => Test | undefined {
   if (run.arm === 'ensemble') return () => undefined
   if (run.arm === 'decision-value') return () => chooseByDecisionValue(belief, effort)
   const selector = run.input<Selectors>('selectors')[run.arm as keyof Selectors]
   return () => chooseBySelector(selector, belief, effort)
 }
 
-function beginEpisode(run: Run): { world: HabitatHandle; carer: Carer } {
+function beginEpisode(run: HabitatRun): { world: HabitatHandle; carer: Carer } {
   const world = run.world(liveHabitat, { args: { season: 'care' } })
   const belief = firstBelief(run.input<Calibration>('calibration'))
   return { world, carer: createCarer(run, world, belief, PROTOCOL.episodeTicks) }

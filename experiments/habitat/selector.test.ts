@@ -1,5 +1,6 @@
 import { range } from 'antelog'
 import { describe, expect, it } from 'vitest'
+import { sum } from '../shared/maths.ts'
 import { firstBelief } from './belief.ts'
 import { TESTS } from './investigations.ts'
 import { chooseBySelector, featuresOf, fitSelector, predictGain, shuffleLabels } from './selector.ts'
@@ -15,7 +16,7 @@ function fitSupply(rows: [number[], number][]) {
 describe('the selector', () => {
   it('weighs the nine nearest examples of the same test by inverse distance', () => {
     const regressor = fitSupply(range(12, 1).map((place) => [[place], place <= 9 ? place : 1e6]))
-    const harmonic = range(9, 1).reduce((sum, place) => sum + 1 / place, 0)
+    const harmonic = sum(range(9, 1).map((place) => 1 / place))
     expect(predictGain(regressor, [0])).toBeCloseTo(9 / harmonic, 12)
   })
 

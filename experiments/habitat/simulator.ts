@@ -1,12 +1,12 @@
 // The true habitat: what a seed draws, and how it changes. Only worlds import this file's functions.
 import { createRandom, type Random, range, sin } from 'antelog'
+import { clampToUnit } from '../shared/maths.ts'
 import { DRAWS, PHYSICS, PROTOCOL, WEATHER } from './constants.ts'
 import {
   type Action,
   advance,
   BEDS,
   type Coefficients,
-  clampShare,
   type Equipment,
   firstEquipment,
   type Health,
@@ -129,11 +129,11 @@ export function simulateTick(habitat: Habitat, weather: Weather, action: Action)
   if (mended !== undefined) health[mended] = 1
   for (const { part, tick, share } of habitat.breakdowns) if (tick === habitat.tick) health[part] = share
   advance(water, equipment, habitat.beds, health, weather)
-  for (const bed of BEDS) water.moisture[bed] = clampShare(water.moisture[bed] + weather.seepage[bed])
+  for (const bed of BEDS) water.moisture[bed] = clampToUnit(water.moisture[bed] + weather.seepage[bed])
   habitat.tick++
 
   const reading: Reading = { heat: weather.heat, rain: weather.rain, position: equipment.position }
-  const measure = (truth: number): number => toThousandths(clampShare(truth + weather.readingError))
+  const measure = (truth: number): number => toThousandths(clampToUnit(truth + weather.readingError))
   const part = partAt(stations, equipment.position)
   if (part === SUPPLY) reading.tank = measure(water.tank)
   else if (part !== undefined) {

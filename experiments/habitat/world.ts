@@ -1,5 +1,5 @@
 // The simulator behind Antelog's world interface: a live habitat, and a branch of a saved one.
-import type { World, WorldContext, WorldHandle } from 'antelog'
+import type { StudyRun, World, WorldContext, WorldHandle } from 'antelog'
 import { PROTOCOL } from './constants.ts'
 import {
   type Action,
@@ -47,6 +47,7 @@ export interface BranchOptions {
 
 type HabitatWorld = World<Action, Consequence, 'truth', Truth, Stations>
 export type HabitatHandle = WorldHandle<Action, Consequence, 'truth', Truth, Stations>
+export type HabitatRun = StudyRun<string, Condition, unknown>
 type Context<Args> = WorldContext<Condition | '', unknown, Args>
 
 export function liveHabitat(context: Context<{ season: Season }>): HabitatWorld {

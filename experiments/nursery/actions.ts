@@ -1,5 +1,4 @@
 // What a controller can do and sense. The world and the learners share this vocabulary, and nothing else.
-import { clamp } from '../shared/maths.ts'
 import { VALVE_INCREMENT, VIABLE } from './constants.ts'
 
 /** In the order of their numbers in the Gymnasium environments. */
@@ -41,8 +40,4 @@ export function waterUsed(bed: Bed): number {
 
 export function isViable(moisture: number): boolean {
   return moisture >= VIABLE.low && moisture <= VIABLE.high
-}
-
-export function clampToUnit(value: number): number {
-  return clamp(value, 0, 1)
 }

@@ -1,6 +1,6 @@
 // The dynamics model: the change in moisture as a linear function of the readings, fitted by online least squares.
-import { dot } from '../shared/maths.ts'
-import { type Action, type Bed, clampToUnit, type Readings, shadeAfter, valveAfter } from './actions.ts'
+import { clampToUnit, dot } from '../shared/maths.ts'
+import { type Action, type Bed, type Readings, shadeAfter, valveAfter } from './actions.ts'
 import { DRIFT_VARIANCE, HEAT, PRIOR, PRIOR_VARIANCE, TARGET } from './constants.ts'
 
 export interface Model {

@@ -169,7 +169,7 @@ describe('the common probes', () => {
             steps[12 * start + horizon - 1].receipt.consequence.moisture,
         )
         expect(metricOf(events, `rmse${horizon}`)).toBeCloseTo(
-          Math.sqrt(sum(errors.map((error) => error * error)) / 16),
+          Math.hypot(...errors) / Math.sqrt(errors.length),
           12,
         )
       }

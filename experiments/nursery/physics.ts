@@ -1,6 +1,7 @@
 // The world's equations. No learner imports this file.
 import { pow, type Random, sin } from 'antelog'
-import { type Action, type Bed, clampToUnit, shadeAfter, valveAfter, type Weather } from './actions.ts'
+import { clampToUnit } from '../shared/maths.ts'
+import { type Action, type Bed, shadeAfter, valveAfter, type Weather } from './actions.ts'
 import { DRAINAGE, HEAT, SEASON_STEPS, SEEPAGE, SHADED_EVAPORATION, SHOWERS } from './constants.ts'
 
 /** The three rates that the hidden change alters. */

@@ -1,5 +1,5 @@
 // The two ways in which a pixel learner's answers get into the ledger.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdtempDisposableSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { AntelogError, StudyRun } from 'antelog'
@@ -9,6 +9,7 @@ import { type Ask, type Exchange, type Learner, speakTo } from './learner-protoc
 import type { PixelParams } from './pixel-params.ts'
 
 type Run = StudyRun<string, string, PixelParams>
+
 /**
  * The frozen file is part of the study, so every replay runs it again. A command is not: its answers are
  * recorded, and a replay plays them back without starting it.
@@ -18,14 +19,10 @@ export async function withLearner(run: Run, body: (learner: Learner) => Promise<
   const words = typeof learner === 'string' ? (learner.match(/\S+/g) ?? []) : learner
   if (words.length > 0) return withProcess(words, (ask) => body(speakTo(recording(run, ask))))
 
-  const folder = mkdtempSync(join(tmpdir(), 'antelog-learner-'))
-  try {
-    const file = join(folder, 'learner.mjs')
-    writeFileSync(file, run.file('learner'))
-    await withProcess([process.execPath, file], (ask) => body(speakTo(ask)))
-  } finally {
-    rmSync(folder, { recursive: true })
-  }
+  using folder = mkdtempDisposableSync(join(tmpdir(), 'antelog-learner-'))
+  const file = join(folder.path, 'learner.mjs')
+  writeFileSync(file, run.file('learner'))
+  await withProcess([process.execPath, file], (ask) => body(speakTo(ask)))
 }
 
 /** The process starts at the first request, so a replay that plays every answer back never starts it. */

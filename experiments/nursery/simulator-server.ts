@@ -44,7 +44,7 @@ export function createSimulator(): (request: Request) => object {
 
     const readings = season.read()
     const observation = request.pixels
-      ? Buffer.from(photograph(readings, appearance)).toString('base64')
+      ? photograph(readings, appearance).toBase64()
       : [readings.moisture, readings.valve, readings.shade, readings.rain, readings.heat]
     return { observation, reward: season.reward(), last: season.isOver() }
   }

@@ -44,7 +44,7 @@ function random() {
   return (randomState >>> 0) / 0x1_0000_0000
 }
 
-/** @param {Buffer} image @returns {Float32Array} block means, less their own mean */
+/** @param {Uint8Array} image @returns {Float32Array} block means, less their own mean */
 function pool(image) {
   const blocks = new Float32Array(INPUTS)
   for (let y = 0, at = 0; y < IMAGE_SIZE; y++) {
@@ -112,13 +112,13 @@ const answers = {
     weights =
       request.weights === null
         ? weights.map(() => (random() - 0.5) * 0.2)
-        : new Float32Array(new Uint8Array(Buffer.from(request.weights, 'base64')).buffer)
+        : new Float32Array(Uint8Array.fromBase64(request.weights).buffer)
     return { name: 'substitute: a small deep Q-network, not DreamerV3' }
   },
 
   /** @param {{ image: string, reward: number, first: boolean }} request @returns {{ action: number }} */
   step({ image, reward, first }) {
-    const inputs = pool(Buffer.from(image, 'base64'))
+    const inputs = pool(Uint8Array.fromBase64(image))
     if (isLearning && pending && !first) {
       replay.push({ ...pending, reward, after: inputs })
       if (replay.length >= WARM_UP_ACTIONS && replay.length % ACTIONS_PER_UPDATE === 0) update()
@@ -132,7 +132,7 @@ const answers = {
   },
 
   /** @returns {{ weights: string, updates: number }} */
-  save: () => ({ weights: Buffer.from(weights.buffer).toString('base64'), updates }),
+  save: () => ({ weights: new Uint8Array(weights.buffer).toBase64(), updates }),
 }
 
 for await (const line of createInterface({ input: process.stdin })) {

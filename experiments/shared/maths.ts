@@ -24,6 +24,10 @@ export function clamp(value: number, low: number, high: number): number {
   return Math.min(high, Math.max(low, value))
 }
 
+export function clampToUnit(value: number): number {
+  return clamp(value, 0, 1)
+}
+
 /** Among the first `count` values. The first, where several tie. */
 export function indexOfLargest(values: readonly number[], count = values.length): number {
   let largest = 0

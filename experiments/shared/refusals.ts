@@ -1,6 +1,10 @@
 // How the studies refuse what a user gives them.
 import { AntelogError } from 'antelog'
 
+export function badInput(message: string): AntelogError {
+  return new AntelogError('bad-input', message)
+}
+
 export function refusal(field: string, expected: string, value: unknown): AntelogError {
   return new AntelogError('bad-input', `${field}: expected ${expected}, got ${JSON.stringify(value)}`, {
     field,

@@ -1,5 +1,5 @@
+import { createRandom } from 'antelog'
 import { describe, expect, test } from 'vitest'
-import { createRandom } from '../../index.ts'
 import { STRATEGIES } from './alignment.ts'
 import { changedPatch, paint, withPatch } from './image.ts'
 import { drawScene } from './procedural-scene.ts'

@@ -1,7 +1,7 @@
 // Turns a PNG or JPEG into crops. This runs before a freeze or a review, and never inside a planned run.
-import { createHash } from 'node:crypto'
-import { AntelogError } from 'antelog'
+import { hash } from 'node:crypto'
 import type Sharp from 'sharp'
+import { badInput } from '../shared/refusals.ts'
 import { EARTH, EARTH_SELECTIONS } from './earth.ts'
 import type { Rectangle } from './image.ts'
 import { type Crop, cropAround, middleOf } from './selection.ts'
@@ -44,20 +44,16 @@ export async function readPhoto(
     sharp(bytes, { autoOrient: true, failOn: 'error', limitInputPixels: false })
   const { format, autoOrient: size } = await decoded(() => open().metadata())
   if (format !== 'png' && format !== 'jpeg') {
-    throw new AntelogError(
-      'bad-input',
-      `the photograph's format is ${format.toUpperCase()}. Save it as a PNG or a JPEG`,
-    )
+    throw badInput(`the photograph's format is ${format.toUpperCase()}. Save it as a PNG or a JPEG`)
   }
   if (size.width * size.height > MAX_MEGAPIXELS * 1e6) {
-    throw new AntelogError(
-      'bad-input',
+    throw badInput(
       `the photograph is ${size.width} × ${size.height} pixels, past the limit of ${MAX_MEGAPIXELS} megapixels. ` +
         'Crop it or scale it down',
     )
   }
 
-  const sha256 = createHash('sha256').update(bytes).digest('hex')
+  const sha256 = hash('sha256', bytes)
   const isEarth = sha256 === EARTH.sha256
   const selections = selection ? [selection] : isEarth ? EARTH_SELECTIONS : [middleOf(size)]
   const crops = selections.map((each) => cropAround(each, size))
@@ -75,10 +71,7 @@ export async function readPhoto(
     )
     const scene = sceneOf(crop, new Uint8Array(pixels))
     if (sumSquares(declareTask(scene), scene.original).wanted === 0) {
-      throw new AntelogError(
-        'bad-input',
-        'the selection is pure yellow, which cannot be made warmer. Select another part',
-      )
+      throw badInput('the selection is pure yellow, which cannot be made warmer. Select another part')
     }
     scenes.push(scene)
   }
@@ -94,9 +87,6 @@ async function decoded<Value>(decode: () => Promise<Value>): Promise<Value> {
     return await decode()
   } catch (error) {
     const cause = (error as Error).message.trim().split('\n')[0]
-    throw new AntelogError(
-      'bad-input',
-      `the photograph cannot be read as an image (${cause}). Give a whole PNG or JPEG file`,
-    )
+    throw badInput(`the photograph cannot be read as an image (${cause}). Give a whole PNG or JPEG file`)
   }
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { openLedger } from 'antelog'
 import { beforeAll, expect, test } from 'vitest'
-import { openLedger } from '../../index.ts'
 import { antelog } from '../../testing/command.ts'
 import { rawEvents, rawLines } from '../../testing/events.ts'
 import { scratch } from '../../testing/scratch.ts'

@@ -1,6 +1,6 @@
 // The masked A/B review. Each pair is one exploratory run: a commitment, then the ratings, then the reveal.
 
-import { createHash, randomBytes, randomInt } from 'node:crypto'
+import { hash, randomBytes, randomInt } from 'node:crypto'
 import { AntelogError, createRandom, type Ledger } from 'antelog'
 import { oneOf, refusal } from '../shared/refusals.ts'
 import { STRATEGIES, type Strategy } from './alignment.ts'
@@ -61,7 +61,7 @@ export async function importPhoto(bytes: Uint8Array, selection?: Rectangle): Pro
 
 /** The SHA-256 of `salt,strategy of A,strategy of B,condition,seed`. The seed and the condition fix all the rest. */
 export function commitmentTo({ salt, A, B, condition, seed }: Reveal): string {
-  return createHash('sha256').update([salt, A.strategy, B.strategy, condition, seed].join(',')).digest('hex')
+  return hash('sha256', [salt, A.strategy, B.strategy, condition, seed].join(','))
 }
 
 /** Resolves once the commitment is sealed. Until the reveal, the order and the numbers are only in memory. */
@@ -71,11 +71,8 @@ export async function startPair(ledger: Ledger, photo: Photo, options: PairOptio
   const run = await ledger.startRun(REVIEW_RUN, { labels: { photo: photo.provenance, crop } })
 
   // The rater answers the commit, so the ratings are its receipt. `null` leaves the pair unrated.
-  let give!: (ratings: Ratings | null) => void
-  const given = new Promise<Ratings | null>((resolve) => {
-    give = resolve
-  })
-  const receipted = run.act(masked, () => given)
+  const given = Promise.withResolvers<Ratings | null>()
+  const receipted = run.act(masked, () => given.promise)
   await Promise.race([run.flush(), receipted])
 
   let isAnswered = false
@@ -85,7 +82,7 @@ export async function startPair(ledger: Ledger, photo: Photo, options: PairOptio
     if (isAnswered)
       throw new AntelogError('conflict', `${run.stream} is rated or skipped already. Start another pair`)
     isAnswered = true
-    give(ratings)
+    given.resolve(ratings)
     await receipted
     await run.flush()
   }

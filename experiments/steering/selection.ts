@@ -1,7 +1,6 @@
 // From a rectangle on a photograph to the crop in which a trial works.
-
-import { AntelogError } from 'antelog'
 import { clamp } from '../shared/maths.ts'
+import { badInput } from '../shared/refusals.ts'
 import type { Rectangle, Size } from './image.ts'
 
 /** A crop's longer side, in pixels. A larger crop is scaled down to it. */
@@ -24,8 +23,7 @@ export function parseSelection(given: unknown): Rectangle {
     ?.slice(1)
     .map(Number)
   if (!numbers) {
-    throw new AntelogError(
-      'bad-input',
+    throw badInput(
       `the selection ${JSON.stringify(given)} is not a rectangle. ` +
         'Give x,y,width,height in whole pixels from the top left, such as 40,30,60,50',
     )
@@ -44,8 +42,7 @@ export function cropAround(selection: Rectangle, photo: Size): Crop {
   const { x, y, width, height } = selection
   const name = `the selection ${x},${y},${width},${height}`
   if (Math.min(photo.width, photo.height) < SMALLEST_SELECTION) {
-    throw new AntelogError(
-      'bad-input',
+    throw badInput(
       `the photograph is ${photo.width} × ${photo.height} pixels. Give one with sides of ${SMALLEST_SELECTION} or more`,
     )
   }
@@ -56,8 +53,7 @@ export function cropAround(selection: Rectangle, photo: Size): Crop {
     x + width <= photo.width &&
     y + height <= photo.height
   if (!isInside) {
-    throw new AntelogError(
-      'bad-input',
+    throw badInput(
       `${name} reaches outside the photograph, which is ${photo.width} × ${photo.height} pixels as displayed. ` +
         'Give x,y,width,height of a rectangle inside it',
     )
@@ -69,10 +65,7 @@ export function cropAround(selection: Rectangle, photo: Size): Crop {
   const scale = Math.min(1, CROP_SIDE / Math.max(cropWidth, cropHeight))
   if (Math.min(width, height) * scale < SMALLEST_SELECTION) {
     const least = Math.ceil(SMALLEST_SELECTION / scale)
-    throw new AntelogError(
-      'bad-input',
-      `${name} is too thin to steer. Make each of its sides at least ${least} pixels`,
-    )
+    throw badInput(`${name} is too thin to steer. Make each of its sides at least ${least} pixels`)
   }
   const scaled = (length: number): number => Math.round(length * scale)
   return {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeAll, describe, expect, test } from 'vitest'
@@ -104,7 +104,7 @@ describe.each([
   test('the crops are frozen with their source and credit', () => {
     const { plan } = [...rawEvents(ledger)].find(({ type }) => type === 'study.frozen')!.data
     const shipped = readFileSync(join(import.meta.dirname, 'earth-crops.png'))
-    expect(createHash('sha256').update(shipped).digest('hex')).toBe(EARTH.sha256)
+    expect(hash('sha256', shipped)).toBe(EARTH.sha256)
     expect(plan.params.photo).toMatchObject({
       sha256: EARTH.sha256,
       source: { credit: expect.stringContaining('NASA') },

@@ -1,5 +1,5 @@
 // What is asked, and how it is scored. It is declared before any edit, and both sides know it.
-import { clamp } from '../shared/maths.ts'
+import { clampToUnit } from '../shared/maths.ts'
 import { GUARD, WANTED_TINT } from './constants.ts'
 import { CHANNELS, type Image, paint, type Rectangle } from './image.ts'
 
@@ -32,7 +32,7 @@ export function footprint(area: Rectangle, x: number, y: number): number {
   const across = (2 * (x + 0.5 - area.x)) / area.width - 1
   const down = (2 * (y + 0.5 - area.y)) / area.height - 1
   const squaredRadius = across * across + down * down
-  return clamp(2 * (1 - squaredRadius), 0, 1)
+  return clampToUnit(2 * (1 - squaredRadius))
 }
 
 export function declareTask({ original, selection }: Scene): Task {

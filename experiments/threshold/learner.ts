@@ -1,5 +1,5 @@
 import { pow, type Random, range } from 'antelog'
-import { clamp } from '../shared/maths.ts'
+import { clampToUnit } from '../shared/maths.ts'
 import { adam } from './adam.ts'
 import { type Arm, CONTROLLERS } from './arms.ts'
 import { EXPLORATION, type Span, TRAINING } from './constants.ts'
@@ -56,7 +56,7 @@ function anneal([first, last]: Span, progress: number): number {
 }
 
 function ramp([first, last]: Span, progress: number): number {
-  return clamp((progress - first) / (last - first), 0, 1)
+  return clampToUnit((progress - first) / (last - first))
 }
 
 function drawFrom(random: Random): (chances: readonly number[]) => number {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import { createRandom, range } from 'antelog'
 import { describe, expect, it } from 'vitest'
+import { dot, sum } from '../shared/maths.ts'
 import { CONTROLLERS, LEARNED_CONTROLS } from './arms.ts'
 import { PROBE_COST } from './constants.ts'
 import { LIKELIEST, likeliestAction, loadWeights, weightsOf } from './controller.ts'
@@ -85,7 +86,7 @@ describe('the estimator', () => {
         )
         return expectation(controller, conditions).reward
       })
-      const slope = direction.reduce((sum, part, at) => sum + part * gradient[at], 0)
+      const slope = dot(direction, gradient)
       expect(Math.abs(slope - (ahead - behind) / 2e-6)).toBeLessThan(1e-9 + 1e-5 * Math.abs(slope))
       first = last
     }
@@ -109,7 +110,7 @@ describe('the estimator', () => {
   it.each([-40, -1, 0.3, 1.2, 40])('draws from a normal curve centred at %d', (units) => {
     const exponents = range(17).map((choice) => -((choice - 7.5 * (units + 1)) ** 2) / (2 * 0.8 ** 2))
     const heights = exponents.map((exponent) => Math.exp(exponent - Math.max(...exponents)))
-    const total = heights.reduce((sum, height) => sum + height)
+    const total = sum(heights)
     expect(bell(signal([units]), 0, 17, 0.8).chances).toEqual(
       heights.map((height) => expect.closeTo(height / total, 10)),
     )

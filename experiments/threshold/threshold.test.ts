@@ -1,7 +1,6 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import { range, serveReferee } from 'antelog'
 import { beforeAll, describe, expect, it } from 'vitest'
 import { ensureKey } from '../../ledger/keys.ts'
@@ -79,9 +78,9 @@ function recount(recorded: () => { ledger: string; seeds: string[]; steps: numbe
       (events) => stepsOf(events),
     )) {
       expect(range(17)).toEqual(expect.arrayContaining(intent.state.packet))
-      const bytes = Buffer.from(intent.state.packet).toString('base64')
+      const bytes = Uint8Array.from(intent.state.packet).toBase64()
       const text = JSON.stringify({ $array: { data: bytes, shape: [2], type: 'uint8' } })
-      hashes.set(intent.state.hash.$digest, createHash('sha256').update(text).digest('hex'))
+      hashes.set(intent.state.hash.$digest, hash('sha256', text))
     }
     expect(hashes.size).toBeGreaterThanOrEqual(31)
     expect([...hashes.keys()]).toEqual([...hashes.values()])
@@ -190,7 +189,7 @@ function variant(
     score = 'ordinaryTrial(run.arm)',
   } = {},
 ) {
-  const from = (file) => JSON.stringify(fileURLToPath(new URL(file, import.meta.url)))
+  const from = (file) => JSON.stringify(join(import.meta.dirname, file))
   const source = `
     import study from ${from('threshold.study.ts')}
     import { CONTROLLERS } from ${from('arms.ts')}
