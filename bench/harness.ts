@@ -2,11 +2,10 @@
 import { mkdtempSync, rmSync } from 'node:fs'
 import { cpus } from 'node:os'
 import { join } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import { Command } from 'commander'
 import { buildSync } from 'esbuild'
 
-export const DIST = fileURLToPath(new URL('../dist', import.meta.url))
+export const DIST = join(import.meta.dirname, '../dist')
 
 export interface Sizes {
   readonly rounds: number

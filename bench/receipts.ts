@@ -1,17 +1,17 @@
 // Makes and checks receipt files in process: `npm run build && npx tsx bench/receipts.ts [events]`.
-import { mkdtempSync, rmSync, statSync } from 'node:fs'
+import { mkdtempDisposableSync, statSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { openLedger, openReceipts } from '../dist/index.js'
 import { checkReceipt } from '../dist/receipt.js'
+import { median } from './compare.ts'
 
 const EVENTS = Number(process.argv[2] ?? 10_000_000)
 const [RUNS, ANSWERS, SAMPLES] = [4, 2000, 2000]
 
-const folder = mkdtempSync(join(tmpdir(), 'antelog-bench-'))
-process.on('exit', () => rmSync(folder, { recursive: true, force: true }))
-process.env.ANTELOG_KEY_FILE = join(folder, 'key.pem')
-const path = join(folder, '.antelog')
+using folder = mkdtempDisposableSync(join(tmpdir(), 'antelog-bench-'))
+process.env.ANTELOG_KEY_FILE = join(folder.path, 'key.pem')
+const path = join(folder.path, '.antelog')
 
 /** Runs that take turns, each turn a stretch of metrics and then a sealed action. */
 async function record(): Promise<{ answers: string[]; metrics: string[] }> {
@@ -38,15 +38,14 @@ function time<Item, Result>(title: string, items: readonly Item[], work: (item: 
     return result
   })
   const { user, system } = process.cpuUsage(before)
-  const median = took.sort((a, b) => a - b)[took.length >> 1]!
   console.log(
-    `${title}: median ${median.toFixed(2)} ms, mean CPU ${((user + system) / 1000 / items.length).toFixed(2)} ms`,
+    `${title}: median ${median(took).toFixed(2)} ms, mean CPU ${((user + system) / 1000 / items.length).toFixed(2)} ms`,
   )
   return results
 }
 
 const named = await record()
-const receipts = await openReceipts(path)
+using receipts = await openReceipts(path)
 time('first receipt, which builds the index', ['ledger@0'], (name) => receipts.make(name))
 console.log(`index: ${(statSync(join(path, 'cache/tree.1')).size / 1e6).toFixed(1)} MB`)
 for (const [kind, names] of Object.entries(named)) {
@@ -55,4 +54,3 @@ for (const [kind, names] of Object.entries(named)) {
   time(`check, ${kind}`, texts, checkReceipt)
   console.log(`largest file, ${kind}: ${Math.max(...texts.map((text) => text.length))} bytes with its events`)
 }
-receipts.close()

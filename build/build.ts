@@ -1,5 +1,5 @@
 // Builds dist/: the library, the command and their workers, the kit that studies freeze, and the built-in studies.
-import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs'
+import { chmodSync, globSync, rmSync } from 'node:fs'
 import { build } from 'esbuild'
 import { buildExplorer } from './explorer.ts'
 import { writeNotices } from './notices.ts'
@@ -24,9 +24,7 @@ const KIT_CREDIT =
   "// Antelog's kit (MIT): random streams and portable maths. It holds code of stdlib (Apache-2.0) and noble-hashes (MIT)."
 
 // The types are built apart, since that is slow.
-for (const name of existsSync('dist') ? readdirSync('dist') : []) {
-  if (name !== 'types') rmSync(`dist/${name}`, { recursive: true })
-}
+for (const path of globSync('dist/*', { exclude: ['dist/types'] })) rmSync(path, { recursive: true })
 
 const common = {
   bundle: true,

@@ -1,13 +1,13 @@
 import { once } from 'node:events'
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { fileURLToPath, pathToFileURL } from 'node:url'
+import { pathToFileURL } from 'node:url'
 import { describe, expect, test } from 'vitest'
 import { start } from '../testing/command.ts'
 import { blocksOf } from '../testing/docs.ts'
 import { scratch } from '../testing/scratch.ts'
 
-const ROOT = fileURLToPath(new URL('..', import.meta.url))
+const ROOT = join(import.meta.dirname, '..')
 
 async function succeed(cwd: string, program: string, ...args: string[]): Promise<string> {
   const { status, stdout, stderr } = await start(program, args, { cwd }).exit
@@ -41,7 +41,7 @@ describe.skipIf(!process.env.CI)('installing the last commit (needs the registry
         'loop.ts': blocksOf('docs/library.md', 'ts')[0],
         'receipt.ts': "import { checkReceipt } from 'antelog/receipt'\nexport const check = checkReceipt",
       })
-      await succeed(folder, 'npm', 'install', '--prefer-offline', await sourceOf(), '@types/node@20')
+      await succeed(folder, 'npm', 'install', '--prefer-offline', await sourceOf(), '@types/node@26')
       const command = join(folder, 'node_modules/.bin/antelog')
       await succeed(folder, command, 'run', 'forage', '--quick')
       await succeed(folder, command, 'run', 'guess.ts')

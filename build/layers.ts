@@ -1,5 +1,5 @@
 // Checks that each folder imports only what stands above it.
-import { readdirSync, readFileSync } from 'node:fs'
+import { globSync, readFileSync } from 'node:fs'
 import { dirname, join, sep } from 'node:path'
 
 const LAYERS = [
@@ -34,10 +34,7 @@ export function wrongImports(path: string, source: string): string[] {
 }
 
 function sourcesOf(layer: string): string[] {
-  if (layer.endsWith('.ts')) return [layer]
-  return readdirSync(layer, { recursive: true, encoding: 'utf8' })
-    .filter((path) => /(?<!\.test)\.tsx?$/.test(path))
-    .map((path) => join(layer, path))
+  return layer.endsWith('.ts') ? [layer] : globSync(`${layer}/**/*.{ts,tsx}`, { exclude: ['**/*.test.*'] })
 }
 
 if (process.argv[1]?.endsWith('layers.ts')) {

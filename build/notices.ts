@@ -12,7 +12,7 @@ export function writeNotices(metafiles: readonly Metafile[]): void {
     const text =
       files.map((file) => readFileSync(`${folder}/${file}`, 'utf8').trim()).join('\n\n') ||
       `Licence: ${license}`
-    namesByText.set(text, [...(namesByText.get(text) ?? []), name])
+    namesByText.getOrInsert(text, []).push(name)
   }
   const sections = [...namesByText].map(([text, names]) => `${names.join(', ')}\n\n${text}\n`)
   writeFileSync('dist/THIRD-PARTY-NOTICES.txt', sections.join(`\n${'-'.repeat(80)}\n\n`))

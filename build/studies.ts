@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs'
+import { globSync, mkdirSync, writeFileSync } from 'node:fs'
 import { basename } from 'node:path'
 import { sha256 } from '../events/hash.ts'
 import { type Manifest, studyHash } from '../recorder/built-ins.ts'
@@ -9,10 +9,8 @@ const SUFFIX = '.study.ts'
 
 /** Compiles each `experiments/…/<name>.study.ts` as a user's study would be, and checks both of its plans. */
 export async function buildStudies(): Promise<void> {
-  const paths = readdirSync('experiments', { recursive: true, encoding: 'utf8' }).filter((path) =>
-    path.endsWith(SUFFIX),
-  )
-  await Promise.all(paths.map((path) => buildStudy(basename(path, SUFFIX), `experiments/${path}`)))
+  const paths = globSync(`experiments/**/*${SUFFIX}`)
+  await Promise.all(paths.map((path) => buildStudy(basename(path, SUFFIX), path)))
 }
 
 async function buildStudy(name: string, path: string): Promise<void> {

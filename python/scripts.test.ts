@@ -188,7 +188,11 @@ except antelog.AntelogError as error: print(error.code)`),
     'python',
     'job.py',
   ]
-  expect(await start('sh', limited, lab).exit).toMatchObject({ status: 2, stdout: 'first\nstore-failed\n' })
+  expect(await start('sh', limited, lab).exit).toMatchObject({
+    status: 2,
+    stdout: 'first\nstore-failed\n',
+    stderr: expect.stringContaining('EFBIG'),
+  })
   expect((await lab.call(['verify', '--json'])).json.status).toMatch(/^(interrupted|intact)$/)
   expect((await lab.call(['exec', '--', 'true'])).status).toBe(0)
   expect(lab.events('run/job').map(({ type }) => type)).toEqual(['run.started', 'commit', 'receipt'])

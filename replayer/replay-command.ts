@@ -48,8 +48,9 @@ export async function replayCommand(
   target: string,
   options: CommandReplayOptions = {},
 ): Promise<Replay> {
-  const record = readCommandRecord(reader, target)
   const project = Project.around()
+  const recorded = readCommandRecord(reader, target)
+  const record = { ...recorded, written: recorded.written.filter((name) => hasContent(project.pathOf(name))) }
   const text = options.command ? undefined : runnableText(reader, record, options.allowCode)
   const changes = [
     ...changedSources(record, project),
@@ -57,9 +58,8 @@ export async function replayCommand(
   ]
   const variables = Object.entries(text?.variables ?? {}).filter(([, value]) => !value.includes('***'))
   const args = text?.args ?? options.command!
-  const written = record.written.filter((name) => hasContent(project.pathOf(name)))
-  if (!options.inPlace) refuseFixedWrites(args, { ...record, written }, project)
-  const rerun = await runAgain(reader, { ...record, written }, project, options.inPlace, {
+  if (!options.inPlace) refuseFixedWrites(args, record, project)
+  const rerun = await runAgain(reader, record, project, options.inPlace, {
     args,
     folder: text ? record.command!.folder : project.nameOf('.'),
     env: { ...Object.fromEntries(variables), ...process.env },
@@ -125,6 +125,7 @@ async function runAgain(
     child = started.child
     const ending = await started.ended
     await server.drain()
+    // Its runs report as it closes.
     await ledger.close()
     return { ending, outputs: place.hashOutputs(), reports: session.reports(), versions }
   } finally {

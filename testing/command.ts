@@ -1,9 +1,8 @@
 import { type ChildProcess, spawn, spawnSync } from 'node:child_process'
 import { join } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import { scratch } from './scratch.ts'
 
-export const COMMAND = fileURLToPath(new URL('../dist/antelog.js', import.meta.url))
+export const COMMAND = join(import.meta.dirname, '../dist/antelog.js')
 /** The built library, for scripts that tests write to import. */
 export const LIBRARY = new URL('../dist/index.js', import.meta.url).href
 

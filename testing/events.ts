@@ -1,6 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 
+/** All of a small ledger's log. */
+export const FIRST_SEGMENT = 'log/000000000000.jsonl'
+
 export interface RawEvent {
   data: any
   prev: string

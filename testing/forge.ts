@@ -4,7 +4,7 @@ import { createHash, createPrivateKey, createPublicKey, type KeyObject, sign } f
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import canonicalize from 'canonicalize'
-import { type RawEvent, rawEvents } from './events.ts'
+import { FIRST_SEGMENT, type RawEvent, rawEvents } from './events.ts'
 import { scratch } from './scratch.ts'
 
 /** `prev` and `rev` are filled in unless given. A `seal` needs no data, and may name the `signer`. */
@@ -70,12 +70,10 @@ export function forge(
     nonce: nonce.toString('base64'),
     origin,
   }
-  const [last, revs, leaves, lines] = [
-    new Map<string, string>(),
-    new Map<string, number>(),
-    [] as Buffer[],
-    [] as string[],
-  ]
+  const last = new Map<string, string>()
+  const revs = new Map<string, number>()
+  const leaves: Buffer[] = []
+  const lines: string[] = []
   const freezes = new Map<string, string>()
   let note = ''
   for (const event of [
@@ -106,7 +104,7 @@ export function forge(
     revs.set(stream, rev + 1)
     if (type === 'study.frozen') freezes.set(stream, last.get(stream)!)
   }
-  const ledger = scratch({ 'log/000000000000.jsonl': `${lines.join('\n')}\n` })
+  const ledger = scratch({ [FIRST_SEGMENT]: `${lines.join('\n')}\n` })
   mkdirSync(join(ledger, 'blobs'))
   if (blobsFrom) cpSync(join(blobsFrom, 'blobs'), join(ledger, 'blobs'), { recursive: true })
   writeFileSync(join(ledger, 'checkpoint'), note)

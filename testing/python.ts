@@ -1,8 +1,8 @@
-import { fileURLToPath } from 'node:url'
+import { join } from 'node:path'
 import { type CallOptions, type Exit, lacking, start } from './command.ts'
 
 export const PYTHON = process.env.ANTELOG_PYTHON ?? ''
-export const PYTHON_FOLDER = fileURLToPath(new URL('../python', import.meta.url))
+export const PYTHON_FOLDER = join(import.meta.dirname, '../python')
 
 /** Why a test that needs Python must skip, if it must. */
 export const lackingPython = lacking(

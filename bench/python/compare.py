@@ -56,10 +56,10 @@ def mlflow_rate(client: mlflow.MlflowClient, points: int, is_batched: bool) -> f
     return points / seconds_of(in_batches if is_batched else singly)
 
 
-def step_microseconds(steps: int, wrap: dict[str, bool] | None) -> float:
+def step_microseconds(steps: int, *, is_wrapped: bool = True, sealed: bool = False) -> float:
     run = antelog.run("steps")
     bare = gymnasium.make("CartPole-v1")
-    env = bare if wrap is None else run.wrap(bare, sealed=wrap["sealed"])
+    env = run.wrap(bare, sealed=sealed) if is_wrapped else bare
 
     def work() -> None:
         observation, _ = env.reset(seed=0)
@@ -67,7 +67,7 @@ def step_microseconds(steps: int, wrap: dict[str, bool] | None) -> float:
             observation, _, terminated, truncated, _ = env.step(int(observation[2] > 0))
             if terminated or truncated:
                 observation, _ = env.reset()
-        if wrap is not None:
+        if is_wrapped:
             run.finish()
 
     return 1e6 * seconds_of(work) / steps
@@ -76,7 +76,7 @@ def step_microseconds(steps: int, wrap: dict[str, bool] | None) -> float:
 def measure(client: mlflow.MlflowClient) -> dict[str, float]:
     ours = antelog_rate(200_000)
     batched, single = mlflow_rate(client, 20_000, True), mlflow_rate(client, 300, False)
-    bare, wrapped = step_microseconds(50_000, None), step_microseconds(50_000, {"sealed": False})
+    bare, wrapped = step_microseconds(50_000, is_wrapped=False), step_microseconds(50_000)
     return {
         "Antelog, a call for each point (points/s)": ours,
         "MLflow, batches of 1,000 (points/s)": batched,
@@ -85,7 +85,7 @@ def measure(client: mlflow.MlflowClient) -> dict[str, float]:
         "ratio to MLflow call by call": ours / single,
         "bare CartPole step (µs)": bare,
         "added by run.wrap (µs)": wrapped - bare,
-        "added by run.wrap(sealed=True) (µs)": step_microseconds(300, {"sealed": True}) - bare,
+        "added by run.wrap(sealed=True) (µs)": step_microseconds(300, sealed=True) - bare,
     }
 
 

@@ -12,10 +12,12 @@ class Ledger:
     def __init__(self, path):
         self.path = path
 
+    def log(self):
+        return "".join(file.read_text() for file in sorted((self.path / "log").iterdir())).splitlines()
+
     def lines(self, run):
         run.flush()
-        text = "".join(file.read_text() for file in sorted((self.path / "log").iterdir()))
-        return [line for line in text.splitlines() if json.loads(line)["stream"] == run.stream]
+        return [line for line in self.log() if json.loads(line)["stream"] == run.stream]
 
     def data(self, run, kind):
         """The stored data of a run's events of one type, read with no help from the product."""

@@ -12,7 +12,7 @@ from antelog import recorder
 
 def test_an_action_is_carried_out_only_once_its_commit_is_sealed(run, ledger):
     def perform():
-        log = next((ledger.path / "log").iterdir()).read_text().splitlines()
+        log = ledger.log()
         return [log[-2].startswith('{"data":{"action":"look"}'), log[-1].endswith('"seal"}')]
 
     assert run.act("look", perform, cost=lambda reply: {"tokens": len(reply)}) == [True, True]

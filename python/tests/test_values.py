@@ -45,8 +45,7 @@ def test_case_3_both_languages_write_the_same_line(run, ledger):
         run.metric({{ array: Float32Array.of(1.5, NaN), large: 2n ** 60n }})"""
     subprocess.run(["node", "--input-type=module", "-e", script], check=True)
     ours = [line.split(',"prev"')[0] for line in ledger.lines(run)[1:]]
-    log = next((ledger.path / "log").iterdir()).read_text().splitlines()
-    theirs = [line.split(',"prev"')[0] for line in log if '"run/javascript","type":"metric"' in line]
+    theirs = [line.split(',"prev"')[0] for line in ledger.log() if '"run/javascript","type":"metric"' in line]
     assert ours == theirs
     assert ours[0].startswith('{"data":{"values":{"$$num":"NaN","10":1,"2":2,"a":1,"b":1e-7,"c":1e+21,')
 

@@ -31,6 +31,10 @@ class ThreeSteps(gymnasium.Env):
         return self.frame, self.reward, bool(self.frame[0, 0] == 3), False, {"lives": 2, "handle": object()}
 
 
+def metric_values(ledger, run, name):
+    return [data["values"][name] for data in ledger.data(run, "metric")]
+
+
 @pytest.mark.parametrize("name", ["CartPole-v1", "FrozenLake-v1"])
 def test_a_real_environment_gives_the_same_answers_and_each_is_recorded(run, ledger, name):
     bare, env = gymnasium.make(name, max_episode_steps=6), run.wrap(gymnasium.make(name, max_episode_steps=6))
@@ -50,8 +54,7 @@ def test_a_real_environment_gives_the_same_answers_and_each_is_recorded(run, led
     assert [(one["reward"], one["terminated"], one["truncated"]) for one in recorded] == [
         a[1:4] for a in answers
     ]
-    lengths = [data["values"]["last_episode_length"] for data in ledger.data(run, "metric")]
-    assert lengths == numpy.diff([-1, *ends]).tolist()
+    assert metric_values(ledger, run, "last_episode_length") == numpy.diff([-1, *ends]).tolist()
     assert any(answer[3] for answer in answers)
 
 
@@ -82,10 +85,6 @@ def play(env, reward):
         env.step(0)
 
 
-def recorded(ledger, run, name):
-    return [data["values"][name] for data in ledger.data(run, "metric")]
-
-
 def test_the_mean_return_is_of_every_environment_and_worker(run, ledger):
     first = run.wrap(ThreeSteps())
     play(first, 1)
@@ -94,8 +93,8 @@ def test_the_mean_return_is_of_every_environment_and_worker(run, ledger):
     worker.start()
     worker.join()
     play(first, 0)
-    assert recorded(ledger, run, "last_episode_return") == [3, 9, 24, 0]
-    assert recorded(ledger, run, "mean_episode_return") == [3, 6, 12, 9]
+    assert metric_values(ledger, run, "last_episode_return") == [3, 9, 24, 0]
+    assert metric_values(ledger, run, "mean_episode_return") == [3, 6, 12, 9]
 
 
 def test_the_mean_return_of_a_vector_environment_is_of_all_its_parts(run, ledger):
@@ -105,8 +104,8 @@ def test_the_mean_return_of_a_vector_environment_is_of_all_its_parts(run, ledger
     env.reset()
     for _ in range(3):
         env.step(numpy.zeros(2, int))
-    assert recorded(ledger, run, "env") == [0, 1]
-    assert recorded(ledger, run, "mean_episode_return") == [3, 9]
+    assert metric_values(ledger, run, "env") == [0, 1]
+    assert metric_values(ledger, run, "mean_episode_return") == [3, 9]
 
 
 def test_each_labelled_episode_has_a_mean_of_its_own(run, ledger):
@@ -117,8 +116,8 @@ def test_each_labelled_episode_has_a_mean_of_its_own(run, ledger):
             for reward in rewards:
                 play(env, reward)
     play(env, 3)
-    assert recorded(ledger, run, "mean_episode_return") == [3, 30, 45, 300, 6]
-    assert recorded(ledger, run, "ended_episodes") == [1, 1, 2, 1, 2]
+    assert metric_values(ledger, run, "mean_episode_return") == [3, 30, 45, 300, 6]
+    assert metric_values(ledger, run, "ended_episodes") == [1, 1, 2, 1, 2]
     assert [data["step"] for data in ledger.data(run, "metric")] == [0, 1, 2, 3, 4]
 
 
@@ -140,7 +139,7 @@ def test_a_sealed_step_comes_after_a_seal(run, ledger):
     for _ in range(3):
         env.step(1)
     run.flush()
-    events = [json.loads(line) for line in next((ledger.path / "log").iterdir()).read_text().splitlines()]
+    events = [json.loads(line) for line in ledger.log()]
     commits = [at for at, one in enumerate(events) if (one["stream"], one["type"]) == (run.stream, "commit")]
     assert [events[at + 1]["type"] for at in commits] == ["seal"] * 3
 

@@ -44,10 +44,10 @@ export async function recordCommand(
   const command = await captureCommand(args, project, options)
   const writer = LedgerWriter.create(openStore(options.ledger))
   const { location } = writer.store
-  const own = new OpenLedger(writer)
-  const run = await own.start(options.name ?? nameOf(args, project), { command })
+  const ledger = new OpenLedger(writer)
+  const run = await ledger.start(options.name ?? nameOf(args, project), { command })
   const log = ExploratoryRun.logOf(run)
-  const host = hostOf(own, location, run.stream)
+  const host = hostOf(ledger, location, run.stream)
   const loaded: string[] = []
   const server = new PipeServer({ ...host, describe: noteOnce(log, project, command, loaded) })
   let child: ChildProcess | undefined
@@ -87,7 +87,7 @@ export async function recordCommand(
   } finally {
     stopPassing()
     server.remove()
-    await own.close()
+    await ledger.close()
   }
 }
 

@@ -1,4 +1,4 @@
-import { relative } from 'node:path'
+import { relative, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { encodeValue } from '../../events/encode.ts'
 import { AntelogError } from '../../events/errors.ts'
@@ -114,7 +114,7 @@ const FRAME = /^\s+at (?:.*? \(|async )?((?:file:\/\/)?\/.*):(\d+:\d+)\)?$/gm
 
 /** The innermost line in a stack trace that is neither the library's nor a package's. */
 export function locateInStack(stack: string): string | undefined {
-  const library = fileURLToPath(new URL('.', import.meta.url))
+  const library = import.meta.dirname + sep
   for (const [, file, place] of stack.matchAll(FRAME)) {
     const path = file!.startsWith('file:') ? fileURLToPath(file!) : file!
     if (!path.startsWith(library) && !path.includes('/node_modules/'))

@@ -34,26 +34,26 @@ export class ServedAsks {
   ask(call: 'act' | 'probe', { action, state, reserve }: Fields): Promise<Outcome | { of: number }> {
     const { rev, next } = this.log.journal
     let cost: Cost | undefined
-    const asked = new Promise<Outcome | { of: number }>((resolve, reject) => {
-      const perform = (): Promise<unknown> =>
-        new Promise((answer, fail) => {
-          const settle = (fields: Fields): void => {
-            cost = fields.cost
-            if (fields.error) fail(errorOf(fields.error))
-            else answer(fields.consequence ?? null)
-          }
-          this.performing.set(rev, { settle, outcome })
-          resolve({ of: rev })
-        })
-      const outcome = this.run[call](action, perform, { state, reserve, cost: () => cost as Cost }).then(
-        (consequence): Outcome => ({ consequence }),
-        (error): Outcome => {
-          if (error instanceof AntelogError) throw error
-          return { error: failureOf(error) }
-        },
-      )
-      outcome.then(resolve, reject)
-    })
+    const sealed = Promise.withResolvers<{ of: number }>()
+    const perform = (): Promise<unknown> => {
+      const reply = Promise.withResolvers()
+      const settle = (fields: Fields): void => {
+        cost = fields.cost
+        if (fields.error) reply.reject(errorOf(fields.error))
+        else reply.resolve(fields.consequence ?? null)
+      }
+      this.performing.set(rev, { settle, outcome })
+      sealed.resolve({ of: rev })
+      return reply.promise
+    }
+    const outcome = this.run[call](action, perform, { state, reserve, cost: () => cost as Cost }).then(
+      (consequence): Outcome => ({ consequence }),
+      (error): Outcome => {
+        if (error instanceof AntelogError) throw error
+        return { error: failureOf(error) }
+      },
+    )
+    const asked = Promise.race([sealed.promise, outcome])
     return next === undefined ? asked : this.watched(asked)
   }
 

@@ -86,6 +86,7 @@ test.each([
   ['"call":"metric","values":{"a":"\\ud800"}', 'values.a holds a lone surrogate'],
   [`"call":"metric","values":{"$$a":${'['.repeat(3000)}${']'.repeat(3000)}}`, 'nested more than 64'],
   ['"call":"output","name":"o","value":{"$blob":"ab"}', '$bytes'],
+  ['"call":"output","name":"o","value":{"$bytes":"weights.bin"}', 'expected base64'],
   ['"call":"remaining","unit":{"toString":1}', 'unit: expected text or a number'],
   ['"call":"receipt","of":7', 'not an open act or probe'],
   ['"call":"step","world":7', 'no world was opened'],

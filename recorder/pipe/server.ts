@@ -47,7 +47,7 @@ export class PipeServer {
   private readonly runs = new Map<string, ServedRun>()
   private readonly sockets = new Set<Socket>()
   private readonly server = createServer({ allowHalfOpen: true }, (socket) => this.accept(socket))
-  private chunks = 0
+  private chunksRead = 0
 
   constructor(private readonly host: PipeHost) {}
 
@@ -58,8 +58,8 @@ export class PipeServer {
   /** Takes in all that clients have sent, and then closes. A patient server waits for every client to leave. */
   async drain(isPatient = false): Promise<void> {
     const closed = new Promise<boolean>((resolve) => this.server.close(() => resolve(true)))
-    for (let seen = -1; isPatient || seen < this.chunks;) {
-      seen = this.chunks
+    for (let seen = -1; isPatient || seen < this.chunksRead;) {
+      seen = this.chunksRead
       if (await Promise.race([closed, sleep(LINGER_MS, false, { ref: false })])) break
     }
     for (const socket of this.sockets) socket.destroy()
@@ -78,7 +78,7 @@ export class PipeServer {
     this.sockets.add(socket)
     socket.setEncoding('utf8')
     socket.on('data', (text: string) => {
-      this.chunks++
+      this.chunksRead++
       try {
         let start = 0
         for (

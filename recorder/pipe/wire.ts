@@ -68,10 +68,18 @@ export function readTags(json: unknown, depth = 0): unknown {
 
 function readTag(tag: string, body: unknown, depth: number): unknown {
   if (tag === '$digestOf') return digest(readTags(body, depth + 1))
-  if (tag === '$bytes' && typeof body === 'string') return blob(Buffer.from(body, 'base64'))
+  if (tag === '$bytes' && typeof body === 'string') return blob(readBytes(body))
   if (tag === '$blob') throw new AntelogError('bad-value', 'send a blob\'s content as {"$bytes":"<base64>"}')
   const array = tag === '$array' && readArray(body as PackedArray)
   return array ? shaped(array, (body as PackedArray).shape) : untag({ [tag]: body })
+}
+
+function readBytes(base64: string): Uint8Array {
+  try {
+    return Uint8Array.fromBase64(base64)
+  } catch {
+    throw new AntelogError('bad-value', 'the tag "$bytes" is malformed: expected base64')
+  }
 }
 
 /** The result is in the log's own form, and the content of each blob in it stands beside it. */
@@ -79,7 +87,7 @@ export function formatReply(id: number, result: unknown): string {
   const attachments: Attachments = new Map()
   const text = encodeValue(result, attachments)
   const blobs = [...attachments].flatMap(([hash, value]) =>
-    value[MARK] === 'blob' ? [[hash, Buffer.from(value.bytes()).toString('base64')]] : [],
+    value[MARK] === 'blob' ? [[hash, value.bytes().toBase64()]] : [],
   )
   const rest = blobs.length > 0 ? `,"blobs":${JSON.stringify(Object.fromEntries(blobs))}` : ''
   return `{"id":${JSON.stringify(id)},"result":${text}${rest}}\n`

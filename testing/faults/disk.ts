@@ -137,15 +137,12 @@ export class TestDisk {
 
   private inodeOf(path: string, descriptor?: number): Inode {
     const stats = descriptor === undefined ? fs.statSync(path) : fs.fstatSync(descriptor)
-    if (!this.inodes.has(stats.ino)) {
-      const empty = { bytes: Buffer.alloc(0), entries: new Map() }
-      this.inodes.set(stats.ino, {
-        descriptor: fs.openSync(path, 'r'),
-        isFolder: stats.isDirectory(),
-        ...empty,
-      })
-    }
-    return this.inodes.get(stats.ino)!
+    return this.inodes.getOrInsertComputed(stats.ino, () => ({
+      descriptor: fs.openSync(path, 'r'),
+      isFolder: stats.isDirectory(),
+      bytes: Buffer.alloc(0),
+      entries: new Map(),
+    }))
   }
 }
 

@@ -11,7 +11,7 @@ import { formatCheckpoint, isSigned, parseCheckpoint } from '../../ledger/note.t
 import { LedgerReader } from '../../ledger/reader.ts'
 import { withStore } from '../../ledger/stores/open.ts'
 import { copyOf, recordAnswers } from '../answered.ts'
-import { rawLines } from '../events.ts'
+import { FIRST_SEGMENT, rawLines } from '../events.ts'
 import { forge, unsealed } from '../forge.ts'
 import { scratch } from '../scratch.ts'
 import { recordTrial } from '../studies.ts'
@@ -19,7 +19,6 @@ import { checkNoCrash, fuzz, Garbler, unlessRefused } from './garble.ts'
 
 vi.mock('../../ledger/sleep.ts', () => ({ sleep() {} }))
 
-const LOG = 'log/000000000000.jsonl'
 let [ledger, checkpoint] = ['', '']
 
 beforeAll(async () => {
@@ -33,13 +32,13 @@ async function passes(path: string): Promise<boolean> {
 }
 
 test('a log passes only with all its sealed bytes as they were', async () => {
-  const [copy, log] = [copyOf(ledger), readFileSync(join(ledger, LOG))]
+  const [copy, log] = [copyOf(ledger), readFileSync(join(ledger, FIRST_SEGMENT))]
   await fuzz(
     'logs',
     0.3,
     (garble) => garble.bytes(log),
     async (changed) => {
-      writeFileSync(join(copy, LOG), changed)
+      writeFileSync(join(copy, FIRST_SEGMENT), changed)
       const isPassed = await passes(copy)
       if (isPassed) expect(changed.subarray(0, log.length)).toEqual(log)
       return isPassed
@@ -155,7 +154,7 @@ test('a bundle passes only with the log that was packed', async () => {
     writeFileSync(path, zip.with(at, zip[at] ^ (1 << bit)))
     if (!(await passes(path))) return false
     const log = await withStore(path, (store) => store.read({ position: 0, offset: 0 }, 1e6))
-    expect(log).toEqual(readFileSync(join(ledger, LOG)))
+    expect(log).toEqual(readFileSync(join(ledger, FIRST_SEGMENT)))
     return true
   })
 })

@@ -2,7 +2,6 @@ import { once } from 'node:events'
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as pause } from 'node:timers/promises'
-import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
 import { expect, test } from 'vitest'
 import { openLedger, range, verify } from '../../index.ts'
@@ -16,12 +15,12 @@ const WRITERS = 8
 const [LEDGERS, KILLS_EACH] = IS_FULL ? [25, 40] : [1, 16]
 
 const participant = join(scratch(), 'participant.mjs')
-const env = { NODE_PATH: fileURLToPath(new URL('../../node_modules', import.meta.url)) }
+const env = { NODE_PATH: join(import.meta.dirname, '../../node_modules') }
 const launch = (...args: string[]) => start(process.execPath, [participant, ...args], { env })
 
 test('case 7: kill -9 at random moments of eight writers: no loss, no double, no false alarm', async () => {
   await build({
-    entryPoints: [fileURLToPath(new URL('participant.ts', import.meta.url))],
+    entryPoints: [join(import.meta.dirname, 'participant.ts')],
     outfile: participant,
     bundle: true,
     format: 'esm',

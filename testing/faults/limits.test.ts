@@ -1,6 +1,6 @@
 // Past each stated limit the built program refuses, under a cap on memory.
 import { once } from 'node:events'
-import { readdirSync, readFileSync, truncateSync } from 'node:fs'
+import { globSync, readFileSync, truncateSync } from 'node:fs'
 import { connect } from 'node:net'
 import { join } from 'node:path'
 import { buffer } from 'node:stream/consumers'
@@ -8,6 +8,7 @@ import { expect, test } from 'vitest'
 import { ZipFile } from 'yazl'
 import { blob, range } from '../../index.ts'
 import { COMMAND, LIBRARY, start } from '../command.ts'
+import { FIRST_SEGMENT } from '../events.ts'
 import { type Forged, forge, unsealed } from '../forge.ts'
 import { recorded } from '../reading.ts'
 import { scratch } from '../scratch.ts'
@@ -18,7 +19,6 @@ const [MEBIBYTE, GIBIBYTE] = [2 ** 20, 2 ** 30]
 const HEAP_MEBIBYTES = 384
 /** Buffers lie outside the heap, so the whole process is measured too. */
 const RESIDENT_MEBIBYTES = 512
-const LOG = 'log/000000000000.jsonl'
 
 function capped(args: string[]) {
   const folder = scratch({
@@ -82,21 +82,15 @@ async function frozen(change: (plan: any) => void): Promise<string[]> {
 /** The zip's directory says that its log unpacks to `declaredBytes`. */
 async function bomb(bytes: number, declaredBytes: number): Promise<string[]> {
   const zip = new ZipFile()
-  zip.addBuffer(Buffer.alloc(bytes), LOG, { compressionLevel: 1 })
+  zip.addBuffer(Buffer.alloc(bytes), FIRST_SEGMENT, { compressionLevel: 1 })
   zip.addBuffer(readFileSync(join(forge([]), 'checkpoint')), 'checkpoint')
   zip.end()
   const packed = await buffer(zip.outputStream)
-  packed.writeUInt32LE(declaredBytes, packed.lastIndexOf(LOG) - 22)
+  packed.writeUInt32LE(declaredBytes, packed.lastIndexOf(FIRST_SEGMENT) - 22)
   return checking(join(scratch({ 'sent.zip': packed }), 'sent.zip'))
 }
 
-const blobIn = (ledger: string) =>
-  join(
-    'blobs',
-    readdirSync(join(ledger, 'blobs'), { recursive: true, encoding: 'utf8' }).find(
-      (name) => name.length > 2,
-    )!,
-  )
+const blobIn = (ledger: string) => globSync('blobs/*/*', { cwd: ledger })[0]
 const names = (count: number) => range(count).map((at) => `n${at}`)
 const aliases = range(12).map((at) => `  n${at + 1}: &n${at + 1} [${Array(9).fill(`*n${at}`)}]`)
 
@@ -122,7 +116,7 @@ test.each<[string, RegExp, () => string[] | Promise<string[]>]>([
   [
     'a log that ends in 4 GiB with no seal',
     /position \d+: the line is cut short/,
-    () => grown(() => LOG, 4 * GIBIBYTE),
+    () => grown(() => FIRST_SEGMENT, 4 * GIBIBYTE),
   ],
   ['a checkpoint of 1 GiB', /is not a signed note/, () => grown(() => 'checkpoint', GIBIBYTE)],
   ['a blob of 1.5 GiB', /larger than 1024 MiB/, () => grown(blobIn, 1.5 * GIBIBYTE)],

@@ -5,6 +5,7 @@ import { expect, test, vi } from 'vitest'
 import { FileStore } from '../../ledger/stores/files.ts'
 import { LedgerWriter } from '../../ledger/writer.ts'
 import { verifyStore } from '../../replayer/verify.ts'
+import { FIRST_SEGMENT } from '../events.ts'
 import { recorded } from '../reading.ts'
 import { IS_FULL } from './scale.ts'
 
@@ -17,7 +18,7 @@ test.each([
 ])('a recovery followed by %s, at any read of verify, is no false alarm', async (_what, tornBytes) => {
   for (let nth = 0; nth < 60; nth += IS_FULL ? 1 : 5) {
     const ledger = await recorded(() => {})
-    const tear = (bytes: number) => appendFileSync(join(ledger, 'log/000000000000.jsonl'), 'x'.repeat(bytes))
+    const tear = (bytes: number) => appendFileSync(join(ledger, FIRST_SEGMENT), 'x'.repeat(bytes))
     tear(5000)
     const store = new FileStore(ledger)
     const read = store.read.bind(store)

@@ -37,8 +37,8 @@ export async function tellStory(
 ): Promise<void> {
   const writers = new Map<string, { ledger?: OpenLedger; run?: Run; hasFailed?: boolean }>()
   const step = async (name: string, work: (run: Run, ledger: OpenLedger) => Promise<unknown>) => {
-    const writer = writers.get(name) ?? {}
-    if (writers.set(name, writer) && writer.hasFailed) return
+    const writer = writers.getOrInsert(name, {})
+    if (writer.hasFailed) return
     try {
       writer.ledger ??= open(disk.root)
       writer.run ??= await writer.ledger.startRun(name)

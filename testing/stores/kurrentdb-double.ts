@@ -102,8 +102,9 @@ function batchAppend(call: any): void {
   call.on('end', () => call.end())
   call.on('data', (request: any) => {
     const id = request.getCorrelationId()
-    const requests = [...(open.get(id.getString()) ?? []), request]
-    if (!request.getIsFinal()) return void open.set(id.getString(), requests)
+    const requests = open.getOrInsert(id.getString(), [])
+    requests.push(request)
+    if (!request.getIsFinal()) return
     open.delete(id.getString())
     const options = requests[0].getOptions()
     const events = requests.flatMap((part) => part.getProposedMessagesList().map(proposedOf))

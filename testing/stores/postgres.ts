@@ -1,19 +1,18 @@
 // A real PostgreSQL of one's own, on loopback, for tests and benchmarks.
 import { type ChildProcess, execFileSync, spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { chownSync, existsSync, globSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { type AddressInfo, createServer } from 'node:net'
 import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 
-const DEBIAN = '/usr/lib/postgresql'
 const PASSWORD = 'hunter2-of-the-tests'
 
 /** The folder of the server's programs, if they are installed. */
 export const POSTGRES_PROGRAMS = [
   ...(process.env.PATH ?? '').split(delimiter),
-  ...(existsSync(DEBIAN) ? readdirSync(DEBIAN).map((version) => join(DEBIAN, version, 'bin')) : []),
+  ...globSync('/usr/lib/postgresql/*/bin'),
 ].find((folder) => ['initdb', 'postgres', 'pg_isready'].every((name) => existsSync(join(folder, name))))
 
 export interface Postgres {

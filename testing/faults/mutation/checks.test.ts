@@ -32,12 +32,8 @@ test('with any one check of verify or replay switched off, a test fails', async 
   const workshop = new Workshop()
   expect(workshop.checks.length, 'the patterns no longer fit the source').toBeGreaterThan(150)
   await workshop.build()
-  const baseline = [
-    ...(await workshop.run(
-      workshop.files.filter((file) => TESTS.test(file)),
-      null,
-    )),
-  ]
+  const files = workshop.files.filter((file) => TESTS.test(file))
+  const baseline = [...(await workshop.run(files, null))]
 
   // Only a test in which a check finds a fault can miss it. The most pointed of them are tried first.
   baseline.sort(([, a], [, b]) => a.found.size - b.found.size || a.ms! - b.ms!)

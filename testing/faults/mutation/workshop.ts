@@ -1,12 +1,11 @@
 // A built copy of the project, in which each check has a switch. The checkout is only read.
 import { appendFileSync, cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import { start } from '../../command.ts'
 import { scratch } from '../../scratch.ts'
 import { addSwitches, findChecks, SOURCES } from './find.ts'
 
-const ROOT = fileURLToPath(new URL('../../..', import.meta.url))
+const ROOT = join(import.meta.dirname, '../../..')
 const LEFT_OUT = /^(\.|node_modules$|dist$|bench$)/
 const ROUND_MS = 900_000
 
