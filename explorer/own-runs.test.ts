@@ -148,6 +148,18 @@ describe.skipIf(lackingChromium)(`the explorer on a user's own records ${lacking
     expect(await page.locator('.stage [aria-label=dot] circle').count()).toBe(1)
   })
 
+  test('a move of the scrubber is kept when the address catches up with the move before it', async () => {
+    const page = await visit(`${urls.live}#/run?name=run/resumed`)
+    await page.evaluate(`addEventListener('hashchange', () => {
+      const slider = Object.assign(document.querySelector('[type=range]'), { value: 7 })
+      slider.dispatchEvent(new Event('input'))
+    }, { once: true })`)
+    await page.getByRole('slider').press('End')
+    await eventually(async () => page.url()).toMatch(/at=7$/)
+    await go(page, 'run', { name: 'run/resumed', at: '316' })
+    await page.getByText('Event @316 of').waitFor()
+  })
+
   test('case 18: a million points with one spike are drawn with the spike, from a small download', async () => {
     const long = await recordRun('long', (run) => {
       for (let step = 0; step < 1e6; step++)
@@ -219,6 +231,16 @@ describe.skipIf(lackingChromium)(`the explorer on a user's own records ${lacking
     await eventually(() => page.locator('.seeds > *').allInnerTexts()).toEqual(['1', '2', 'failed', '1', '2'])
     const parts = await page.getByLabel('Parts of this study').getByRole('button').allInnerTexts()
     expect(parts).toEqual(['Tables', 'Runs', 'Frozen plan', 'Evidence'])
+  })
+
+  test('an interval of no width is drawn with none', async () => {
+    const { ledger: tied } = await recordTrial(
+      'run.metric({ score: 1 })',
+      `arms: ['a', 'b'], seeds: [1, 2], claims: { wins: 'lower(score[arm=a] - score[arm=b] by seed) > 0' }`,
+    )
+    const page = await visit(`${(await serve(tied)).origin}/#/study?name=trial`)
+    const bar = page.locator('.intervals [aria-label=rule] a line')
+    expect(await bar.getAttribute('x1')).toBe(await bar.getAttribute('x2'))
   })
 
   test('the page stops calling a ledger intact once its new events cannot be read', async () => {

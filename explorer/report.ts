@@ -130,23 +130,23 @@ class Contents {
 
   /** Runs of one seed and condition stay together, and each study, and the exploratory runs, take turns. */
   private runsInTurn(): string[] {
-    const { streams } = this.reader.chain
-    const queues = studyIds(this.reader).map((id) => {
-      const bySetting = new Map<string, string[]>()
-      const { plan, runs } = readStudy(this.reader, id)
-      const places = new Map(
-        Object.values(plan.seeds).flatMap((seeds) => seeds.map((seed, at) => [seed, at])),
-      )
-      const placeOf = ({ seeds }: (typeof runs)[number]): number => places.get(seeds[0]!)!
-      for (const { stream, labels } of runs.toSorted((a, b) => placeOf(a) - placeOf(b)))
-        if (streams.has(stream)) bySetting.getOrInsert(`${labels.seed} ${labels.condition}`, []).push(stream)
-      return [...bySetting.values()]
-    })
+    const queues = studyIds(this.reader).map((id) => this.runsBySetting(id))
     const exploratory = listLedger(this.reader).runs.map(({ stream }) => [stream])
     return [...queues, exploratory.reverse()]
       .flatMap((queue) => queue.map((group, turn) => ({ group, turn })))
       .sort((a, b) => a.turn - b.turn)
       .flatMap(({ group }) => group)
+  }
+
+  /** The started runs of each seed and condition, with the first seed of every namespace first. */
+  private runsBySetting(id: string): string[][] {
+    const { plan, runs } = readStudy(this.reader, id)
+    const places = new Map(Object.values(plan.seeds).flatMap((seeds) => seeds.map((seed, at) => [seed, at])))
+    const started = runs
+      .filter(({ stream }) => this.reader.chain.streams.has(stream))
+      .sort((a, b) => places.get(a.seeds[0]!)! - places.get(b.seeds[0]!)!)
+    const bySetting = Map.groupBy(started, ({ labels }) => `${labels.seed} ${labels.condition}`)
+    return Array.from(bySetting.values(), (group) => group.map(({ stream }) => stream))
   }
 
   private *paged(

@@ -79,12 +79,8 @@ function liveQueriesOf(reader: CachedReader, checker: Checker, reviews: Reviews)
       return { origin, events: cursor.position, check: checker.latest }
     },
     async receipt(event) {
-      const receipts = await openReceipts(reader.store.location)
-      try {
-        return receipts.make(event)
-      } finally {
-        receipts.close()
-      }
+      using receipts = await openReceipts(reader.store.location)
+      return receipts.make(event)
     },
     reviews: () => reviews.list(),
     review: (stream) => reviews.view(stream),

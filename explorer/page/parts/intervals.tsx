@@ -15,6 +15,7 @@ export interface Strip extends Contrast {
 const MOST_POINTS = 400
 const MOST_STRIPS = 40
 const NARROW = 520
+const MARGINS = { marginTop: 4, marginBottom: 28, marginLeft: 8, marginRight: 8 }
 const ACCENT = 'var(--accent)'
 const HALO = { fill: 'var(--ink)', stroke: 'var(--paper)', strokeWidth: 5 }
 
@@ -30,6 +31,8 @@ export function Intervals({ strips: all }: { strips: readonly Strip[] }): JSX.El
       title: `${describeLabels(labels)}: ${value}`,
     })),
   )
+  // On an axis of one value, Plot would draw an interval of no width right across.
+  const domain = strips.every(({ lower, upper }) => lower === 0 && upper === 0) ? [-1, 1] : undefined
   const [holder] = usePlot(
     (width) => {
       const isNarrow = width < NARROW
@@ -37,8 +40,8 @@ export function Intervals({ strips: all }: { strips: readonly Strip[] }): JSX.El
       const interval = { y: ({ row }: { row: number }) => row + 0.82, href: (strip: Strip) => strip.hrefOf() }
       return {
         height: strips.length * (isNarrow ? 84 : 62) + 32,
-        ...{ marginTop: 4, marginBottom: 28, marginLeft: 8, marginRight: 8 },
-        x: { nice: true, label: null, ticks: width / 90, tickSize: 4, line: true },
+        ...MARGINS,
+        x: { domain, nice: true, label: null, ticks: width / 90, tickSize: 4, line: true },
         y: { domain: [strips.length, 0], axis: null },
         marks: [
           ruleX([0], { stroke: 'var(--soft)', strokeDasharray: '2 3' }),

@@ -13,13 +13,13 @@ const VERDICT_TONES = {
 const STATE_TONES = {
   'not started': 'plain',
   unfinished: 'doubt',
-  completed: 'plain',
   exhausted: 'doubt',
   failed: 'bad',
 }
 
+/** Only a run that did not complete catches the eye. */
 export function StateMark({ state }: { state: RunListing['state'] }): JSX.Element {
-  return <span class={`mark ${STATE_TONES[state]}`}>{state}</span>
+  return <span class={state === 'completed' ? undefined : `mark ${STATE_TONES[state]}`}>{state}</span>
 }
 
 export function VerdictMark({ verdict }: { verdict: Verdict }): JSX.Element {

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact'
-import { useEffect, useState } from 'preact/hooks'
+import { useEffect, useRef, useState } from 'preact/hooks'
 import { formatEventName } from '../../../events/names.ts'
 import { parseIndex } from '../../protocol.ts'
 import type { RunView as Run } from '../../queries/run.ts'
@@ -25,15 +25,30 @@ export function RunView({ name = '', at, page }: Params): JSX.Element {
   )
 }
 
-function RunPage({ run, at, page }: { run: Run; at: number | undefined; page: number }): JSX.Element {
+/** The scrubber's place, which follows the address, and which the address follows in turn. */
+function useChosenRev(at: number | undefined): [number | undefined, (rev: number) => void] {
   const [chosen, setChosen] = useState(at)
-  const [isFollowed] = useState(run.status === 'unfinished')
-  const rev = Math.min(run.events - 1, chosen ?? (isFollowed ? run.events : 0))
-  useEffect(() => setChosen(at), [at])
+  const written = useRef<number>(undefined)
   useEffect(() => {
-    const timer = chosen === at ? undefined : setTimeout(() => replaceParams({ at: chosen }), REST_MS)
+    // By the time that its own place comes back in the address, the scrubber may have moved on.
+    if (at === undefined || at !== written.current) setChosen(at)
+    written.current = undefined
+  }, [at])
+  useEffect(() => {
+    if (chosen === at) return
+    const timer = setTimeout(() => {
+      written.current = chosen
+      replaceParams({ at: chosen })
+    }, REST_MS)
     return () => clearTimeout(timer)
   }, [chosen, at])
+  return [chosen, setChosen]
+}
+
+function RunPage({ run, at, page }: { run: Run; at: number | undefined; page: number }): JSX.Element {
+  const [chosen, setChosen] = useChosenRev(at)
+  const [isFollowed] = useState(run.status === 'unfinished')
+  const rev = Math.min(run.events - 1, chosen ?? (isFollowed ? run.events : 0))
   return (
     <>
       <RunHeading run={run} view="run" />

@@ -92,7 +92,7 @@ export function Budgets({ study }: { study: Study }): JSX.Element | null {
   return (
     <Section
       title="Budgets"
-      note="What each arm's runs spent together, and of what frozen limit. Unlike units are never added."
+      note="What each arm's runs spent together, out of any frozen limit. Unlike units are never added."
     >
       <Table
         head={[...by, ...units]}
