@@ -1,3 +1,4 @@
+// Antelog and its peers, side by side in one run. `npm run bench -- --help` lists the parts.
 import { join } from 'node:path'
 import { Argument } from 'commander'
 import { compare, type Entrant } from './compare.ts'

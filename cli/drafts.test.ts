@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { beforeAll, expect, test } from 'vitest'
-import { runStudy } from '../index.ts'
+import { runStudy, verify } from '../index.ts'
+import { recordAnswers, says } from '../testing/answered.ts'
 import { antelog } from '../testing/command.ts'
 import { forge, unsealed } from '../testing/forge.ts'
 import { recordTrial, studyFile } from '../testing/studies.ts'
@@ -38,4 +39,17 @@ test('the sources come back as written, and only where they have the frozen hash
   expect((await antelog(['show', 'trial', '--sources', '--ledger', forged])).stdout).toContain(
     'holds no text',
   )
+})
+
+test('answers count as sealed only for a study that has no others', async () => {
+  const acting = 'await run.world(() => ({ step: () => 1 })).act(1)'
+  const { ledger } = await recordTrial(acting)
+  await runStudy(studyFile(acting, 'sealed: true'), { ledger })
+  await recordAnswers(ledger)
+  const { shown, notShown } = await verify({ ledger })
+  expect([says(shown, 'sealed'), says(notShown, 'sealed')]).toEqual([
+    [expect.stringMatching(/^trial\.2, exploratory runs: .* 4 answers/)],
+    [expect.stringMatching(/^trial: 1 of 1 answer/)],
+  ])
+  expect(says(notShown, 'identical').at(-1)).toContain('exploratory runs were not run again')
 })

@@ -45,7 +45,7 @@ function fail(error: unknown): void {
   const message = redact(report.message)
   // With no rule, the fault may lie in a file that the user gave, and not in the ledger.
   const advice =
-    report.code === 'damaged' && report.place.rule !== undefined
+    report.code === 'damaged' && report.place.rule !== undefined && !ownArguments().includes('--salvage')
       ? '\nThe ledger is damaged, and nothing was written to it. "antelog copy <new place> --salvage" saves all that is whole.'
       : ''
   printError(`antelog: ${message}${advice}`)

@@ -181,9 +181,9 @@ test('no text crashes the parser or the evaluator', () => {
 })
 
 test.each([
-  ['los < 1', 'no run recorded los; the nearest name is loss'],
-  ['rewards > 0', 'no run recorded rewards; the nearest name is reward'],
-  ['temperature > 0', 'no run recorded temperature'],
+  ['los < 1', 'no run recorded los as a number; the nearest name is loss'],
+  ['rewards > 0', 'no run recorded rewards as a number; the nearest name is reward'],
+  ['temperature > 0', 'no run recorded temperature as a number'],
   ['loss < 1', 'loss has no value at seed=2'],
 ])('%s is inconclusive because %s', (text, cause) => {
   const runs = [
@@ -232,4 +232,42 @@ test('median and sd are of the groups, and sd needs two', () => {
     'median(x / 0 * 0)',
   ]
   expect(texts.map((text) => numberOf(text, runs))).toEqual([3, 2, 4, null, Number.NaN])
+})
+
+test('a metric is of episodes in one phase and of runs in another', () => {
+  const runs = [
+    tally({ phase: 'train' }, { loss: 5 }),
+    tally(
+      { phase: 'test' },
+      {},
+      {
+        episodes: [
+          [{}, { loss: 1 }],
+          [{}, { loss: 3 }],
+        ],
+      },
+    ),
+  ]
+  expect(
+    ['loss[phase=test]', 'max(loss[phase=test])', 'sum(loss)'].map((text) => numberOf(text, runs)),
+  ).toEqual([2, 3, 9])
+  // Within a phase, a run that lacks its own value stays missing.
+  expect(numberOf('loss[phase=test]', [...runs, tally({ phase: 'test' }, { loss: 7 })])).toBe(null)
+})
+
+test("an exhausted run's stand-in is dropped whatever other runs' episodes hold", () => {
+  const runs = [
+    tally(
+      { seed: '1' },
+      {},
+      {
+        episodes: [
+          [{ k: 'p' }, { e: 1 }],
+          [{}, { e: 2 }],
+        ],
+      },
+    ),
+    tally({ seed: '2' }, {}, { status: 'exhausted', episodes: [[{ k: 'p' }, { e: 3 }]] }),
+  ]
+  expect(['sum(e by k)', 'e[seed:=1][k=p]'].map((text) => numberOf(text, runs))).toEqual([4, 1])
 })

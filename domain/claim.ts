@@ -115,11 +115,11 @@ function judgeClaim(
 }
 
 function describeGap(name: string, row: Row, { rows, episodeMetrics }: Dataset): string {
-  const recorded = new Set(episodeMetrics)
+  const recorded = new Set(episodeMetrics.values().flatMap((names) => names.values()))
   for (const { values } of rows) for (const known of values.keys()) recorded.add(known)
   return recorded.has(name)
     ? `${name} has no value at ${describeLabels(row.labels)}`
-    : `no run recorded ${name}${nearestOf(name, recorded)}`
+    : `no run recorded ${name} as a number${nearestOf(name, recorded)}`
 }
 
 export function describeLabels(labels: Labels): string {

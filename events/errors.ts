@@ -55,6 +55,8 @@ export interface ErrorReport {
 }
 
 export function reportError(error: unknown, otherwise: ErrorCode): ErrorReport {
+  // Where a `using` block and its closing both fail, the first failure is the cause.
+  if (error instanceof Error && 'suppressed' in error) return reportError(error.suppressed, otherwise)
   if (error instanceof AntelogError) return { code: error.code, message: error.message, place: error.place }
   return { code: otherwise, message: messageOf(error), place: {} }
 }

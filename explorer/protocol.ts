@@ -1,3 +1,4 @@
+// What the page and its two sources, the server and the report file, agree on. It holds nothing of Node.
 import type { EvidenceReport } from '../ledger/statements.ts'
 import type { Verification } from '../replayer/verify.ts'
 

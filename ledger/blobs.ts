@@ -13,7 +13,11 @@ export function readBlob(store: Store, hash: Hash): Buffer {
     const withdrawal = findWithdrawal(store, hash)
     if (withdrawal)
       throw new AntelogError('withdrawn', `the blob ${hash} was withdrawn: ${withdrawal.reason}`)
-    throw new AntelogError('damaged', `the blob ${hash} is absent from the ledger`, { rule: 1 })
+    throw new AntelogError(
+      'damaged',
+      `the blob ${hash} is absent from the ledger. Restore it from a copy, or if it was deleted on purpose, record that with "antelog withdraw"`,
+      { rule: 1 },
+    )
   }
   if (sha256(bytes) === hash) return bytes
   throw new AntelogError('damaged', `the blob ${hash} was changed: its bytes have another hash`, { rule: 1 })

@@ -45,3 +45,16 @@ export function diagnose(chain: Chain, rest: Buffer): AntelogError {
   const cause = `the seal's root is not that of the lines before it: one at position ${listed} was changed, or lines from position ${first} on were moved`
   return damageAt(leaves.end, cause)
 }
+
+/** Why a ledger's own `checkpoint` cannot be read. */
+export function describeBadNote(note: string | undefined): string {
+  if (note?.includes('<<<<<<< '))
+    return 'holds a merge conflict. Two histories of a ledger cannot be joined: run "git merge --abort", and keep one'
+  const state =
+    note === undefined
+      ? 'is missing'
+      : note.includes('\r')
+        ? 'has had its line ends changed'
+        : 'is not a signed note'
+  return `${state}, so nothing shows where the log should end`
+}

@@ -4,7 +4,7 @@ import type { Batch } from './batch.ts'
 import { acceptBatch, type Chain, checkLastSeal, sealedTree } from './chain.ts'
 import { type Chunk, isBefore, readChunks, SEAL_END } from './chunks.ts'
 import { damageAt } from './damage.ts'
-import { diagnose } from './diagnose.ts'
+import { describeBadNote, diagnose } from './diagnose.ts'
 import { type Checkpoint, isSigned, parseCheckpoint } from './note.ts'
 import { scanChunk } from './scan.ts'
 import { sleep } from './sleep.ts'
@@ -55,19 +55,8 @@ export class Walk {
     // The checkpoint is written after its batch, so reading it first never finds it ahead of the log.
     const note = store.readCheckpoint()
     const checkpoint = note === undefined ? undefined : parseCheckpoint(note)
-    if (!checkpoint) {
-      const state =
-        note === undefined
-          ? 'is missing'
-          : note.includes('\r')
-            ? 'has had its line ends changed'
-            : 'is not a signed note'
-      throw new AntelogError(
-        'damaged',
-        `the ledger's checkpoint ${state}, so nothing shows where the log should end`,
-        { rule: 1 },
-      )
-    }
+    if (!checkpoint)
+      throw new AntelogError('damaged', `the ledger's checkpoint ${describeBadNote(note)}`, { rule: 1 })
     this.checkpoint = checkpoint
     this.end = store.end()
     this.isDeep = options.deep ?? false

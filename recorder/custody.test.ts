@@ -60,6 +60,14 @@ describe('case 10: a withdrawn blob', () => {
     })
   })
 
+  test('can be declared after it was deleted by hand', async () => {
+    const ledger = copyOf(recorded)
+    rmSync(join(ledger, blobPath(secret)))
+    expect((await verify({ ledger })).fault?.message).toContain('antelog withdraw')
+    await withdrawBlob(secret, { ledger, reason: 'a token' })
+    expect((await verify({ ledger })).status).toBe('intact')
+  })
+
   test('is deleted by a second call where the first was cut short, with no second event', async () => {
     const ledger = copyOf(recorded)
     await withdrawBlob(secret, { ledger, reason: 'a token' })

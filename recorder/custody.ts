@@ -6,7 +6,9 @@ import { blob } from '../events/marks.ts'
 import { redact } from '../events/redact.ts'
 import { recordAdmission } from '../ledger/admit.ts'
 import type { Bundled } from '../ledger/bundle.ts'
+import { readChunks } from '../ledger/chunks.ts'
 import { ensureKey } from '../ledger/keys.ts'
+import { START } from '../ledger/store.ts'
 import { type LedgerOption, openExistingStore, withStore } from '../ledger/stores/open.ts'
 import { findWithdrawal } from '../ledger/withdrawal.ts'
 import { type LedgerWriter, withWriter } from '../ledger/writer.ts'
@@ -66,8 +68,11 @@ export function withdrawBlob(
   })
 }
 
+/** A blob that the log names may be gone already, deleted by hand. */
 function checkWithdrawable(writer: LedgerWriter, hash: Hash): void {
-  writer.store.readBlob(hash)
+  const mention = `{"$blob":"${hash}"}`
+  if (!readChunks(writer.store, START).some(({ bytes }) => bytes.includes(mention)))
+    writer.store.readBlob(hash)
   const taker = studyIds(writer).find((id) => readStudy(writer, id).plan.from?.events.hash === hash)
   if (taker)
     throw new AntelogError(

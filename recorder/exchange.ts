@@ -45,10 +45,14 @@ export class Exchange {
   private latest: Promise<unknown> = Promise.resolve()
   private readonly awaitingLog = new Map<number, (receipt: Receipt | undefined) => void>()
 
-  /** In a `blind` replay, what a world recorded is taken from the log. */
+  /**
+   * In a `blind` replay, what a world recorded is taken from the log.
+   * `betweenCalls` is called before a new call to the outside, where no other is in flight.
+   */
   constructor(
     private readonly log: RunLog,
     private readonly blind = false,
+    private readonly betweenCalls?: () => void,
   ) {
     log.onAdvance = () => this.takeFromLog()
   }
@@ -70,6 +74,7 @@ export class Exchange {
   async askOutside({ type, intent, respond }: Request): Promise<unknown> {
     const { journal, state } = this.log
     const { rev, next } = journal
+    if (next === undefined && state.open.size === 0) this.betweenCalls?.()
     const recorded = this.log.record(type, intent)
     if (next !== undefined) {
       this.playedBack++

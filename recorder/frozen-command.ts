@@ -80,7 +80,10 @@ export class FrozenCommand {
     if (!isStarted) {
       const cause = `${this.args.join(' ')} never started its run: ${describeEnding(ending)}${lastWords}`
       this.abort(
-        new AntelogError('bad-input', `${cause}. No run has failed: remove the cause, and start again`),
+        new AntelogError(
+          'bad-input',
+          `${cause}. It runs in a copy of the plan's \`sources\` alone. No run has failed: remove the cause, and start again`,
+        ),
       )
     }
     if (log.journal.halt) throw log.journal.halt

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { initialRun } from '../domain/run-state.ts'
 import { type PlannedRun, phaseOf } from '../domain/schedule.ts'
 import { lacksInput } from '../domain/start.ts'
@@ -29,6 +30,7 @@ export interface Performance {
   readonly referee?: WorldsOptions['referee']
   /** Rejects once the run waits for something that can never come. */
   readonly stalled: Promise<never>
+  readonly betweenCalls: () => void
 }
 
 /** How a planned run went, when recorded or replayed. Plain data. */
@@ -53,7 +55,7 @@ export interface Performed {
 export async function performRun(performance: Performance): Promise<Performed> {
   const { code, plan, run, journal, supplies, blind, stalled } = performance
   const log = new RunLog(initialRun(run.stream, { plan, labels: run.labels }), journal, supplies)
-  const exchange = new Exchange(log, blind)
+  const exchange = new Exchange(log, blind, performance.betweenCalls)
   const started = log.peek('run.started')!
   log.adopt('run.started', started)
   let failure: { readonly thrown: unknown } | undefined
@@ -117,6 +119,8 @@ async function runStudy(performance: Performance, log: RunLog, exchange: Exchang
   if (code instanceof FrozenCommand) return code.run(handle, log, run, sealed)
   try {
     await study.run(handle)
+    // What it began and did not await ends here, so that an error in that fails this run.
+    await nextTurn()
   } catch (error) {
     if (!isExhaustion(error) || !log.exhausted.run) throw error
   } finally {

@@ -83,6 +83,18 @@ export class RunPool {
     if (lane) this.stop(lane, cause)
   }
 
+  get isEmpty(): boolean {
+    return this.lanes.size === 0
+  }
+
+  /** Ends each lane with no result for its run: at once, or where that calls outside, once it has its answers. */
+  windDown(): void {
+    for (const lane of [...this.lanes]) {
+      Atomics.store(lane.signals, SIGNAL.stopping, 1)
+      if (!Atomics.load(lane.signals, SIGNAL.calling)) this.stop(lane, 'it was told to stop')
+    }
+  }
+
   async close(): Promise<void> {
     clearInterval(this.watchdog)
     const lanes = [...this.lanes]
@@ -91,7 +103,7 @@ export class RunPool {
   }
 
   private addLane(): Lane {
-    const signals = new Int32Array(new SharedArrayBuffer(8))
+    const signals = new Int32Array(new SharedArrayBuffer(4 * Object.keys(SIGNAL).length))
     const workerData: WorkerSetup = { ...this.setup, signals }
     const worker = new Worker(builtFile('run-worker.js'), {
       workerData,
@@ -152,6 +164,7 @@ export class RunPool {
   private stop(lane: Lane, cause: string): void {
     if (!this.lanes.delete(lane)) return
     void lane.worker.terminate()
+    if (Atomics.load(lane.signals, SIGNAL.stopping)) return
     if (!lane.isReady)
       return this.listener.onFatal(
         new AntelogError('bad-input', `a worker could not load the study: ${cause}`),

@@ -13,6 +13,8 @@ import { Scheduler } from './scheduler.ts'
 export interface RecordOptions extends WorkOptions {
   /** Records only every `count`th run, from number `index` (counted from 1), and what supplies those. */
   readonly shard?: { readonly index: number; readonly count: number }
+  /** Stops the recording once no call to the outside is in flight. It then rejects as `incomplete`, and can be resumed. */
+  readonly signal?: AbortSignal
   /** Where the referee that the plan names is listening. */
   readonly refereeUrl?: string | URL
 }
@@ -37,6 +39,7 @@ export async function recordStudy(
       await new Scheduler(writer, study, finished, missing, referee).run(
         options.workers ?? defaultWorkers(),
         report,
+        options.signal,
       )
     }
     if (!study.conclusion) await concludeIfWhole(writer, study, finished, referee)

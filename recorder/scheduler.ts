@@ -47,7 +47,7 @@ export class Scheduler {
   }
 
   /** Resolves once each of the runs is finished, here or by another process. */
-  async run(workers: number, onFinished: () => void): Promise<void> {
+  async run(workers: number, onFinished: () => void, signal?: AbortSignal): Promise<void> {
     const pool = new RunPool(this.writer, this.study, 'record', workers, {
       onDrafts: (drafts, acknowledge) => {
         this.drafts.push(...drafts)
@@ -66,8 +66,9 @@ export class Scheduler {
     })
     try {
       for (let isStartDue = true; ;) {
-        if (isStartDue) this.start(pool, onFinished)
-        if (this.todo.size + this.held.size === 0) break
+        if (signal?.aborted) pool.windDown()
+        else if (isStartDue) this.start(pool, onFinished)
+        if (this.todo.size + this.held.size === 0 || (signal?.aborted && pool.isEmpty)) break
         const isQuiet = await this.nextEvent()
         if (this.fatal) throw this.fatal
         if (isQuiet && this.todo.size > 0) this.writer.refresh()
@@ -76,6 +77,11 @@ export class Scheduler {
         for (const [task, result] of this.results.splice(0)) this.settle(task, result, onFinished)
       }
       if (this.host.pendingBytes > 0) this.writer.send([this.host.take()])
+      if (this.todo.size + this.held.size > 0)
+        throw new AntelogError(
+          'incomplete',
+          `${this.study.id} was stopped, and nothing is lost. Start it again to resume`,
+        )
     } finally {
       await pool.close()
       for (const release of this.held.values()) release()

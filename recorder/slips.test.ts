@@ -22,12 +22,17 @@ test.each([false, true])('a loop that forgets its await fails its run (sealed: %
   expect(results.failures[0].error).toContain('Is an "await" missing?')
 })
 
-test('a rejection that one run leaves unhandled does not fail the next', async () => {
+test.each([
+  ['', ['late']],
+  [`; throw new Error('first')`, ['first']],
+])('an error that nothing awaits fails its own run, and not the next%s', async (rest, errors) => {
   const { results } = await recordTrial(
-    `await run.world(() => ({ step: () => 0 })).act(1); if (run.arm === 'a') Promise.reject(new Error('late'))`,
+    `await run.world(() => ({ step: () => 0 })).act(1); if (run.arm === 'a') { Promise.reject(new Error('late'))${rest} }`,
     `arms: ['a', 'b', 'c', 'd'], sealed: true`,
   )
-  expect(results.failures).toEqual([])
+  expect(results.failures.map(({ error }) => error)).toEqual(
+    errors.map((error) => expect.stringContaining(error)),
+  )
 })
 
 test('a study with a failed run exits 3, and prints no working that rests on it', async () => {
@@ -71,11 +76,11 @@ test('a budget in a unit that nothing charged is pointed out', async () => {
   expect(results.limits).toEqual([expect.stringContaining('The budget names steps')])
 })
 
-test('a gate takes one event as its evidence', async () => {
+test('a gate takes one event as its evidence, and fills in a metric that it lacks', async () => {
   const body = 'run.candidate(0); run.judge(run.candidate(1), run.metric({ gain: 1 }))'
   const { results } = await recordTrial(
     body,
-    `gates: { main: 'gain > 0' }, claims: { c: 'run.promotions == 1' }`,
+    `gates: { main: 'gain > 0 and (fine ?? 0) < 1' }, claims: { c: 'run.promotions == 1' }`,
   )
   expect(results.verdicts[0].verdict).toBe('supported')
 })

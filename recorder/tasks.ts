@@ -23,8 +23,17 @@ export interface WorkerSetup {
   readonly signals: Int32Array
 }
 
-/** The cells of `signals`: how many `drafts` messages have been made durable, and a count of signs of life. */
-export const SIGNAL = { acknowledged: 0, heartbeat: 1 } as const
+/** The cells of `signals`. */
+export const SIGNAL = {
+  /** How many `drafts` messages have been made durable. */
+  acknowledged: 0,
+  /** A count of signs of life. */
+  heartbeat: 1,
+  /** 1 once the present run has called outside. */
+  calling: 2,
+  /** 1 once the worker is to end, as soon as no such call is in flight. */
+  stopping: 3,
+} as const
 
 export interface Task {
   readonly run: PlannedRun

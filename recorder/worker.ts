@@ -11,7 +11,6 @@ import { readStreamLines, type StoredLine } from '../ledger/lines.ts'
 import { Outbox } from '../ledger/outbox.ts'
 import type { Store } from '../ledger/store.ts'
 import { openStore } from '../ledger/stores/open.ts'
-import { isExhaustion } from './failure.ts'
 import { FrozenCode } from './frozen-code.ts'
 import { FrozenCommand } from './frozen-command.ts'
 import { Journal } from './journal.ts'
@@ -77,6 +76,13 @@ const outbox = mode === 'record' ? new Outbox({ send }) : undefined
 const referee = plan.referee === undefined ? undefined : outbox ? { ask } : { seeds: setup.secretSeeds }
 let interrupt: (error: unknown) => void = () => {}
 
+/** A resume cannot repeat a call from outside, so a worker that is told to stop does so between two. */
+function stopIfTold(): void {
+  if (!Atomics.load(signals, SIGNAL.stopping)) return
+  outbox?.flush(true)
+  process.exit()
+}
+
 async function perform(task: Task): Promise<void> {
   const startedMs = performance.now()
   const journal = new Journal({
@@ -102,11 +108,18 @@ async function perform(task: Task): Promise<void> {
     blind: mode.startsWith('blind'),
     referee,
     stalled,
+    betweenCalls() {
+      Atomics.store(signals, SIGNAL.calling, 1)
+      stopIfTold()
+    },
   })
   port.ref()
-  outbox?.flush()
+  // The last answers from outside are durable before the worker may be ended without notice again.
+  outbox?.flush(Atomics.load(signals, SIGNAL.calling) === 1)
+  Atomics.store(signals, SIGNAL.calling, 0)
   post({ kind: 'performed', performed, elapsedMs: performance.now() - startedMs })
-  // The rejections that this run left unhandled come now, and must not fail the next.
+  stopIfTold()
+  // The rejections that a failed run left unhandled come now, and must not fail the next.
   await nextTurn()
 }
 
@@ -115,10 +128,12 @@ process.on('beforeExit', () => {
   interrupt(new AntelogError('incomplete', 'it awaits a promise that can never settle'))
 })
 process.on('uncaughtException', (error) => {
-  if (isExhaustion(error)) error.message += ', and nothing awaited it. Is an "await" missing?'
+  const kind = error instanceof AntelogError ? error.code : ''
   // A timer that an ended run left behind must not fail the run after it.
-  if (!(error instanceof AntelogError && ['closed', 'diverged', 'incomplete'].includes(error.code)))
-    interrupt(error)
+  if (kind === 'closed')
+    console.log(`antelog: a call came too late, and was not recorded: ${code.describe(error)}`)
+  // The run's status already tells of a call that was refused for its budget.
+  else if (!['diverged', 'incomplete', 'exhausted'].includes(kind)) interrupt(error)
 })
 
 let queue = Promise.resolve()

@@ -1,4 +1,5 @@
 import type { Finding } from '../domain/claim.ts'
+import { sum } from '../domain/statistics.ts'
 import { counted, formatCount } from '../events/numbers.ts'
 import type { Evidence } from '../events/plan.ts'
 import { type EvidenceReport, type Judged, notShown, reportOf, shown } from '../ledger/statements.ts'
@@ -23,16 +24,27 @@ export function reportEvidence({
   blindReplays = [],
   unreplayed = [],
 }: Checks): EvidenceReport {
+  const hasStudies = verification?.studies.length !== 0
   const statements = [
     ...(verification
       ? orderOf(verification)
       : [notShown('chained', 'the rules were not checked: run "antelog verify"')]),
-    ...(replays.length > 0
-      ? replays.flatMap(repeatOf)
-      : [notShown('identical', 'the code was not run again: run "antelog replay"')]),
-    ...(blindReplays.length > 0
-      ? blindReplays.flatMap(blindnessOf)
-      : [notShown('blind', 'the agent was not run without its world: run "antelog replay --blind"')]),
+    ...replays.flatMap(repeatOf),
+    ...blindReplays.flatMap(blindnessOf),
+    ...(hasStudies && replays.length === 0
+      ? [notShown('identical', 'the code was not run again: run "antelog replay"')]
+      : []),
+    ...(hasStudies && blindReplays.length === 0
+      ? [notShown('blind', 'the agent was not run without its world: run "antelog replay --blind"')]
+      : []),
+    ...(verification?.exploratoryRuns
+      ? [
+          notShown(
+            'identical',
+            'exploratory runs were not run again. "antelog replay <run>" does that for a recorded command',
+          ),
+        ]
+      : []),
     ...(replays.length > 0
       ? unreplayed.map((id) => notShown('identical', `${id}: its code was not run`))
       : []),
@@ -70,11 +82,11 @@ export function weighFinding(finding: Finding, found: readonly Evidence[]): Find
   return { ...finding, cause: `its test holds, but this check has not shown: ${missing.join(', ')}` }
 }
 
-function orderOf({ status, answers, studies }: Verification): Judged[] {
+function orderOf(verification: Verification): Judged[] {
+  const { status, answers, studies } = verification
   if (status === 'damaged')
     return [notShown('chained', 'the ledger is damaged, so nothing in it is vouched for')]
   const concluded = studies.filter(({ outcome }) => outcome !== undefined).map(({ id }) => id)
-  const unsealed = answers.total - answers.sealed
   return [
     shown(
       'chained',
@@ -98,23 +110,29 @@ function orderOf({ status, answers, studies }: Verification): Judged[] {
           `${id} is not concluded: ${formatCount(finished)} of ${counted(planned, 'run')} finished`,
         ),
       ),
-    ...(answers.sealed > 0
-      ? [
-          shown(
-            'sealed',
-            `${formatCount(answers.sealed)} of ${counted(answers.total, 'answer')} came after a seal over the commit`,
-          ),
-        ]
-      : []),
-    ...(unsealed > 0
-      ? [
-          notShown(
-            'sealed',
-            `${counted(unsealed, 'answer shares', 'answers share')} a batch with the commit, as a simulated world's do unless the plan is sealed`,
-          ),
-        ]
-      : []),
+    ...sealingOf(verification),
   ]
+}
+
+/** Answers that are sealed by the accident of where a batch ended show nothing, so only whole studies count. */
+function sealingOf({ studies, exploratoryAnswers }: Verification): Judged[] {
+  const owners = [...studies, { id: 'exploratory runs', answers: exploratoryAnswers }]
+  const answered = owners.filter(({ answers }) => answers.total > 0)
+  const bySealing = Map.groupBy(answered, ({ answers }) => answers.sealed === answers.total)
+  return [...bySealing].map(([isSealed, group]) => {
+    const names = group.map(({ id }) => id).join(', ')
+    const total = sum(group.map(({ answers }) => answers.total))
+    const unsealed = total - sum(group.map(({ answers }) => answers.sealed))
+    return isSealed
+      ? shown(
+          'sealed',
+          `${names}: a seal lies between each commit and its answer, for ${counted(total, 'answer')}`,
+        )
+      : notShown(
+          'sealed',
+          `${names}: ${formatCount(unsealed)} of ${counted(total, 'answer')} had no seal after the commit, as a simulated world's have none unless the plan is sealed`,
+        )
+  })
 }
 
 function repeatOf(replay: Replay): Judged[] {

@@ -114,6 +114,7 @@ test('a missing ledger never passes', async () => {
 test.each([
   ['is missing', (path) => rmSync(path)],
   ['is not a signed note', (path) => writeFileSync(path, 'nonsense')],
+  ['git merge --abort', (path) => writeFileSync(path, `<<<<<<< HEAD\n${readFileSync(path, 'utf8')}`)],
   ['line ends changed', (path) => writeFileSync(path, readFileSync(path, 'utf8').replaceAll('\n', '\r\n'))],
   [
     'not the seal in the checkpoint',

@@ -22,6 +22,7 @@ export interface VerifiedStudy {
   readonly id: string
   readonly planned: number
   readonly finished: number
+  readonly failed: number
   /** Both are recomputed, and absent until the study is concluded. */
   readonly outcome: Hash | undefined
   readonly verdicts: Readonly<Record<string, Verdict>> | undefined
@@ -50,7 +51,9 @@ export interface Verification extends Readonly<Outside> {
   readonly unfinishedRuns: number
   /** Commits with no known answer. Each is charged its reserve. */
   readonly uncertainActions: number
+  /** Of the whole ledger, and of its exploratory runs alone. */
   readonly answers: Readonly<Answers>
+  readonly exploratoryAnswers: Readonly<Answers>
 }
 
 /** What `verify` found, with what it read on the way, so that an audit need trust no cache either. */
@@ -131,6 +134,7 @@ export async function verifyStore(
       (count, { state }) => count + state.open.size,
       rules.uncertain,
     ),
+    exploratoryAnswers: rules.exploratory.answers,
     answers: addAnswers([rules.exploratory.answers, ...studies.map(({ answers }) => answers)]),
   }
   return { verification, reader, studies: rules.studies }
@@ -142,6 +146,7 @@ function summarize({ study, finished, answers }: CheckedStudy, referees: Referee
     id: study.id,
     planned: study.runs.length,
     finished: finished.size,
+    failed: [...finished.values()].filter(({ status }) => status === 'failed').length,
     outcome,
     verdicts,
     answers: addAnswers([...answers.values()]),

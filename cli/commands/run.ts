@@ -21,7 +21,7 @@ import {
   withPlanOptions,
   withWorkers,
 } from '../options.ts'
-import { printResult } from '../output.ts'
+import { printError, printResult } from '../output.ts'
 import { withProgress } from '../progress.ts'
 import { viewResults } from '../views/results.ts'
 
@@ -45,13 +45,28 @@ export function define(command: Command): void {
       () => `\nBuilt-in studies:\n  ${builtInNames().join(', ')}\n\nExample:\n  antelog run forage --quick`,
     )
   onCall<Flags>(command, async ([study], options) => {
-    const results = await withProgress((onProgress) => record(study!, { ...options, onProgress }))
+    const results = await withProgress((onProgress) =>
+      record(study!, { ...options, onProgress, signal: stopOnSignal() }),
+    )
     printResult(options, results, (found) => [
       ...viewResults(found),
       ['Nothing here is checked yet. "antelog audit" verifies and replays it.'],
     ])
     if (results.runs.failed > 0) process.exitCode = EXIT_STATUS.incomplete
   })
+}
+
+/** The first Ctrl-C stops with care. The second meets no handler, and so ends the process. */
+function stopOnSignal(): AbortSignal {
+  const stopping = new AbortController()
+  const names = ['SIGINT', 'SIGTERM'] as const
+  const stop = (): void => {
+    for (const name of names) process.off(name, stop)
+    printError('\nStopping once the calls in flight are answered. Ctrl-C again stops at once.')
+    stopping.abort()
+  }
+  for (const name of names) process.on(name, stop)
+  return stopping.signal
 }
 
 async function record(study: string, options: Flags): Promise<Results> {

@@ -10,7 +10,10 @@ import { describeVerdicts, viewResults } from './results.ts'
 export function viewVerification(verification: Verification): string[] {
   const { status, fault, origin, events, seals, blobs, tailBytes, studies } = verification
   if (fault) {
-    const whole = events > 0 ? `Positions 0 to ${events - 1} passed before this.` : 'No batch is whole.'
+    const whole =
+      events > 0
+        ? `Positions 0 to ${events - 1} passed before this.`
+        : 'The check stopped before its first batch.'
     return [
       `DAMAGED: ${fault.message}`,
       `${whole} Nothing was changed.`,
@@ -32,9 +35,9 @@ export function viewVerification(verification: Verification): string[] {
     ...verification.contradictions.map(({ message }) => message),
     `${counted(events, 'event')}, ${counted(seals, 'seal')} and ${counted(blobs, 'blob')} checked`,
     ...table(
-      studies.map(({ id, finished, planned, verdicts }) => [
+      studies.map(({ id, finished, failed, planned, verdicts }) => [
         id,
-        `${formatCount(finished)} of ${counted(planned, 'run')}`,
+        `${formatCount(finished)} of ${counted(planned, 'run')}${failed > 0 ? `, ${formatCount(failed)} failed` : ''}`,
         describeVerdicts(verdicts),
       ]),
     ),
@@ -85,7 +88,8 @@ export function viewAudit(audit: Audit): string[][] {
   const isPartial = audit.studies.length > 0 && audit.studies.length < studies.length
   const scope = isPartial ? `, for ${[...weighed.keys()].join(', ')} alone` : ''
   return [
-    ...audit.studies.flatMap(({ results }) => viewResults(results)),
+    // The summary lists every version, with the verdicts as this audit weighed them.
+    ...audit.studies.flatMap(({ results }) => viewResults({ ...results, otherVersions: [] })),
     section(`Audit ${audit.status.toUpperCase()}${scope}`, [
       ...viewVerification({ ...audit.verification, studies }),
       ...replays,

@@ -19,7 +19,8 @@ export interface Dataset {
   /** In a sparse set, such as metric events, a row that does not name a metric is passed over, not missing. */
   readonly sparse: boolean
   readonly runLabels: ReadonlySet<string>
-  readonly episodeMetrics: ReadonlySet<string>
+  /** By phase: the names that some episode has, and no run of that phase. */
+  readonly episodeMetrics: ReadonlyMap<string | undefined, ReadonlySet<string>>
 }
 
 export interface Point {
@@ -50,13 +51,16 @@ type Result = Value | typeof EMPTY
 
 export function datasetOf(rows: readonly Row[], sparse = false): Dataset {
   const runLabels = new Set<string>()
-  const episodeMetrics = new Set<string>()
+  const inEpisodes = new Set<string>()
   for (const row of rows) {
     for (const label of Object.keys(row.labels)) runLabels.add(label)
-    for (const episode of row.episodes ?? [])
-      for (const name of episode.values.keys()) episodeMetrics.add(name)
+    for (const episode of row.episodes ?? []) for (const name of episode.values.keys()) inEpisodes.add(name)
   }
-  for (const row of rows) for (const name of row.values.keys()) episodeMetrics.delete(name)
+  const episodeMetrics = new Map<string | undefined, Set<string>>()
+  for (const { labels, values } of rows) {
+    const names = episodeMetrics.getOrInsertComputed(labels.phase, () => new Set(inEpisodes))
+    if (names.size > 0) for (const name of values.keys()) names.delete(name)
+  }
   return { rows, sparse, runLabels, episodeMetrics }
 }
 
@@ -96,7 +100,9 @@ function resultOf(part: Expression, scope: Scope): Result {
     case 'counterpart': {
       const [{ label, values }] = part.selector as [Match]
       const rows = scope.dataset.runLabels.has(label) ? scope.rows : episodesOf(scope.rows)
-      const counterparts = counterpartsOf(scope.dataset.rows, rows, { [label]: values[0]! })
+      const counterparts = counterpartsOf(scope.dataset.rows, withoutSpareStandIns(rows), {
+        [label]: values[0]!,
+      })
       return counterparts ? resultOf(part.of, { ...scope, rows: counterparts }) : null
     }
     case 'fallback':
@@ -121,7 +127,7 @@ function meanOf(part: Extract<Expression, { kind: 'value' }>, scope: Scope): Res
   const { dataset, observer, rows, group, fallback } = scope
   const numbers: number[] = []
   let isMissing = false
-  for (const row of withoutSpareStandIns(dataset.episodeMetrics.has(name) ? episodesOf(rows) : rows)) {
+  for (const row of withoutSpareStandIns(rowsReadBy(part, dataset, rows))) {
     if (dataset.sparse && !row.values.has(name)) continue
     observer.read?.(name, row, part, group)
     // What was never charged was not spent, while a metric that was never recorded is missing.
@@ -133,7 +139,8 @@ function meanOf(part: Extract<Expression, { kind: 'value' }>, scope: Scope): Res
     }
   }
   if (isMissing) return null
-  return numbers.length === 0 ? EMPTY : mean(numbers)
+  if (numbers.length > 0) return mean(numbers)
+  return dataset.sparse && fallback !== null ? fallback : EMPTY
 }
 
 function combine(part: Extract<Expression, { left: unknown }>, scope: Scope): Result {
@@ -151,7 +158,7 @@ function combine(part: Extract<Expression, { left: unknown }>, scope: Scope): Re
 
 function aggregate(part: Extract<Expression, { kind: 'aggregate' }>, scope: Scope): Result {
   const { dataset, observer } = scope
-  const rows = part.by.length === 0 && readsEpisodes(part.of, dataset) ? episodesOf(scope.rows) : scope.rows
+  const rows = part.by.length === 0 ? rowsReadBy(part.of, dataset, scope.rows) : scope.rows
   const groups = groupRows(rowsToGroup(dataset, rows, part.by), part.by)
   const resultsOf = (some: readonly Group[]): (Group & { value: Value })[] =>
     some.flatMap((group) => {
@@ -196,13 +203,20 @@ function isConstant(part: Expression): boolean {
   return partsOf(part).every(({ kind }) => kind !== 'value' && kind !== 'claim')
 }
 
+/** `rows`, with its episodes in place of each run of a phase in which `part` reads episodes. */
+function rowsReadBy(part: Expression, dataset: Dataset, rows: readonly Row[]): readonly Row[] {
+  const phases = [...dataset.episodeMetrics.keys()].filter((phase) => readsEpisodes(part, dataset, phase))
+  if (phases.length === 0) return rows
+  return rows.flatMap((row) => (phases.includes(row.labels.phase) ? episodesOf([row]) : row))
+}
+
 /** An inner aggregate chooses its own rows, so it is not looked into. */
-function readsEpisodes(part: Expression, dataset: Dataset): boolean {
-  if (part.kind === 'value') return dataset.episodeMetrics.has(part.name)
+function readsEpisodes(part: Expression, dataset: Dataset, phase: string | undefined): boolean {
+  if (part.kind === 'value') return dataset.episodeMetrics.get(phase)!.has(part.name)
   if (part.kind === 'aggregate') return false
   const selectsEpisodes =
     'selector' in part &&
     part.of.kind !== 'aggregate' &&
     part.selector.some(({ label }) => !dataset.runLabels.has(label))
-  return selectsEpisodes || childrenOf(part).some((child) => readsEpisodes(child, dataset))
+  return selectsEpisodes || childrenOf(part).some((child) => readsEpisodes(child, dataset, phase))
 }

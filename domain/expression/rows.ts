@@ -61,7 +61,8 @@ export function groupRows(rows: readonly Row[], by: readonly string[]): Group[] 
   const groups = new Map<string, { labels: Labels; rows: Row[] }>()
   for (const row of rows) {
     const values = by.map((label) => labelOf(row, label) ?? '')
-    const key = JSON.stringify(values)
+    // A stand-in that lacks a label must not pass for an episode that lacks it.
+    const key = JSON.stringify([values, row.standsIn && values.includes('') ? 'stand-ins' : ''])
     const group = groups.get(key)
     if (group) group.rows.push(row)
     else

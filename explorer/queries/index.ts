@@ -1,3 +1,4 @@
+// Every question that the page can ask of a ledger. The server answers them on request, and a report beforehand.
 import type { CachedReader } from '../../projections/cache/reader.ts'
 import { type Diff, diffTargets } from '../../projections/diff.ts'
 import { findTarget, type Target } from '../../projections/find.ts'
