@@ -16,6 +16,7 @@ import { readRecords } from './tallies.ts'
 
 const lastValues = defineProjection({
   name: 'last',
+  version: 1,
   types: ['metric'],
   initial: { seen: new Map<string, unknown>(), order: [] as string[] },
   reduce(state, { name, data }) {
@@ -281,6 +282,7 @@ describe("a user's projection", () => {
     let calls = 0
     const total = defineProjection({
       name: 'total',
+      version: 1,
       streams: 'r*',
       types: ['metric'],
       initial: { sum: 0 },
@@ -301,11 +303,36 @@ describe("a user's projection", () => {
     expect(await ask(path, (reading) => reading.project(counting))).toEqual({ sum: 3 })
   })
 
+  it('with no version, follows the values that its reducer closes over', async () => {
+    const path = await recorded((run) => [1, 2, 3].map((x) => run.metric({ x })))
+    const above = (least) =>
+      defineProjection({
+        name: 'above',
+        types: ['metric'],
+        initial: { count: 0 },
+        reduce(state, { data }) {
+          if ((data.values.x as number) > least()) state.count++
+        },
+      })
+    let least = 0
+    const moving = above(() => least++ && 2)
+    const counts = (reading) => [above(() => 1), above(() => 2)].map((one) => reading.project(one).count)
+    expect([await ask(path, counts), await ask(path, counts)]).toEqual([
+      [2, 1],
+      [2, 1],
+    ])
+    expect(await ask(path, (reading) => [reading.project(moving), reading.project(moving)])).toEqual([
+      { count: 2 },
+      { count: 1 },
+    ])
+  })
+
   it('keeps nothing of a batch in which it threw, and refuses a state that is not data', async () => {
     const path = await recorded((run) => [run.metric({ x: 1 }), run.output('model', blob('bytes'))])
     let isBroken = true
     const names = defineProjection({
       name: 'names',
+      version: 1,
       streams: 'run/r',
       initial: [] as string[],
       reduce(state, { type }) {
@@ -319,6 +346,7 @@ describe("a user's projection", () => {
       expect(reading.project(names)).toEqual(['run.started', 'metric', 'output'])
       const greedy = defineProjection({
         name: 'all',
+        version: 1,
         initial: [] as unknown[],
         reduce: (state, event) => void state.push(event),
       })

@@ -5,6 +5,7 @@ import type { EventName } from '../events/names.ts'
 import type { Plan } from '../events/plan.ts'
 import type { EventType } from '../events/types.ts'
 import { openExistingStore } from '../ledger/stores/open.ts'
+import { expecting, guardMethods, signaturesOf } from './arguments.ts'
 import { type Moment, readerAsOf } from './as-of.ts'
 import { type BudgetQuery, type Budgets, readBudgets } from './budgets.ts'
 import { CachedReader } from './cache/reader.ts'
@@ -41,6 +42,11 @@ export async function readLedger(location?: string | URL): Promise<Reading> {
  */
 export class Reading {
   readonly #reader: CachedReader
+
+  static {
+    const reading = expecting('a reading', (value) => #reader in Object(value))
+    guardMethods(Reading.prototype, signaturesOf(reading))
+  }
 
   constructor(reader: CachedReader) {
     this.#reader = reader

@@ -1,6 +1,4 @@
-import { AntelogError } from '../events/errors.ts'
-import { suggest } from '../events/names.ts'
-import { preview } from '../events/validate.ts'
+import { checkOptionNames } from '../events/options.ts'
 
 const INTENT = ['state', 'reserve']
 const DECISION = ['evidence', 'reason']
@@ -24,16 +22,5 @@ const OPTIONS = {
 
 /** Nothing checks a study's types before it runs, and a mistyped option would be left out of the record unseen. */
 export function checkOptions(call: keyof typeof OPTIONS, options: unknown): void {
-  if (options === undefined || options === null) return
-  const known = OPTIONS[call]
-  if (typeof options !== 'object' || Array.isArray(options))
-    throw new AntelogError(
-      'bad-input',
-      `${call} takes its options as { ${known.join(', ')} }, and got ${preview(options)}`,
-    )
-  for (const name in options) {
-    if (known.includes(name)) continue
-    const hint = suggest(name, known) || ` It has only these: ${known.join(', ')}`
-    throw new AntelogError('bad-input', `${call} has no option ${JSON.stringify(name)}.${hint}`)
-  }
+  if (options !== undefined && options !== null) checkOptionNames(call, OPTIONS[call], options)
 }
