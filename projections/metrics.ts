@@ -6,8 +6,8 @@ import { type EventName, formatEventName } from '../events/names.ts'
 import type { Table } from '../events/plan.ts'
 import type { CachedReader } from './cache/reader.ts'
 import { noSuch } from './no-such.ts'
-import { checkExpression, checkSelector, type Rows, readRows, valuesOfLabel } from './rows.ts'
-import { computeTable, expressionsOf, groupsOf, type ResultTable } from './tables.ts'
+import { checkExpression, checkSelector, type Rows, readRows, spellingsOf, valuesOfLabel } from './rows.ts'
+import { computeTable, expressionsOf, groupsOf, type ResultTable, rowGroupsOf } from './tables.ts'
 
 export interface MetricsQuery {
   /** Expressions, one for each column. By default, every metric. */
@@ -57,9 +57,16 @@ export function readMetrics(reader: CachedReader, target?: string, query: Metric
     }
   }
   const computed = computeTable(table, rows.dataset, observe)
+  const groups = rowGroupsOf(table, rows.dataset)
+  // The run of an `exec` command stands beside the runs that its script records, and has no metrics of its own.
+  const isNoise = (index: number): boolean =>
+    computed.rows[index]!.values.every((value) => value === null) &&
+    groups[index]!.rows.length > 0 &&
+    groups[index]!.rows.every((row) => isCommand(reader, rows.sources.get(row)?.stream))
   return {
     ...computed,
-    rows: computed.rows.map((row, index) => {
+    rows: computed.rows.flatMap((row, index) => {
+      if (isNoise(index)) return []
       const contrasts = (cells[index] ?? []).flatMap((cell) => cell.contrasts)
       const keyOf = ({ of, group, level }: Contrast): string => JSON.stringify([of, group, level])
       return {
@@ -72,6 +79,12 @@ export function readMetrics(reader: CachedReader, target?: string, query: Metric
       .filter(({ stream, status }) => read.has(stream) && (status === 'failed' || status === 'unfinished'))
       .map(({ stream, status }) => ({ run: stream, status })),
   }
+}
+
+function isCommand(reader: CachedReader, stream: string | undefined): boolean {
+  if (stream === undefined || reader.head(stream).study !== undefined) return false
+  const [started] = reader.events(stream, ['run.started'])
+  return started?.data.command !== undefined
 }
 
 /** The event that gave a row its value of `name`. A count comes from its run's last event. */
@@ -89,12 +102,14 @@ export function sourceOf(
 function tableOf(rows: Rows, { values, where, contrast, over = ['seed'], ...query }: MetricsQuery): Table {
   const by =
     query.by ?? defaultGroupsOf(rows, contrast !== undefined).filter((label) => label !== contrast?.label)
-  checkGrouping(rows, { by, where })
+  checkGroups(rows, by)
+  const selector = respelled(rows, where)
   const names = values?.length ? values : [...rows.metrics].filter((name) => !name.includes('`'))
   const columns = names.flatMap((name) => {
     const { text } = checkExpression(rows, name)
     if (!contrast) return [{ name, value: text }]
-    const side = (value: string): string => `(${text})[${contrast.label}=${quote(value)}]`
+    const side = (value: string): string =>
+      `(${text})[${contrast.label}=${anyOf(spellingsOf(rows, contrast.label, value))}]`
     const paired = `${side(contrast.first)} - ${side(contrast.second)} by ${over.join(', ')}`
     checkExpression(rows, `mean(${paired})`)
     return [
@@ -107,7 +122,7 @@ function tableOf(rows: Rows, { values, where, contrast, over = ['seed'], ...quer
   const name = contrast
     ? `${contrast.first} minus ${contrast.second}, paired by ${over.join(', ')}`
     : 'Means of last values'
-  return { name, by, where, columns }
+  return { name, by, where: selector, columns }
 }
 
 function defaultGroupsOf({ study, tallies }: Rows, isContrast: boolean): string[] {
@@ -128,13 +143,24 @@ function frozenTable(rows: Rows, wanted: string, { values, contrast, by, where }
     tables.find(({ name }) => name.toLowerCase().startsWith(wanted.toLowerCase()))
   const names = tables.map(({ name }) => name)
   if (!table) throw noSuch('table', wanted, names)
-  checkGrouping(rows, { by: by ?? [], where })
-  const selectors = [table.where, where].filter((selector) => selector !== undefined)
+  checkGroups(rows, by ?? [])
+  const selectors = [table.where, respelled(rows, where)].filter((selector) => selector !== undefined)
   return { ...table, by: by ?? table.by, where: selectors.join(', ') || undefined }
 }
 
-function checkGrouping(rows: Rows, { by, where }: Pick<Table, 'by' | 'where'>): void {
-  checkSelector(rows, where)
+/** A query's selector as a plan would have to write it, with each number spelled as its label has it. */
+function respelled(rows: Rows, where: string | undefined): string | undefined {
+  const matches = checkSelector(rows, where).map(
+    ({ label, negated, values }) => `\`${label}\`${negated ? '!=' : '='}${anyOf(values)}`,
+  )
+  return matches.join(', ') || undefined
+}
+
+function anyOf(values: readonly string[]): string {
+  return values.map(quote).join('|')
+}
+
+function checkGroups(rows: Rows, by: readonly string[]): void {
   if (rows.streams.length > 0) for (const label of by) valuesOfLabel(rows, label)
 }
 

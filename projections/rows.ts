@@ -15,6 +15,8 @@ import { noSuch } from './no-such.ts'
 import { rowsOf } from './run-notes.ts'
 import { type RunRecord, readRecords } from './tallies.ts'
 
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d{1,3})?$/i
+
 export interface Rows extends Scope {
   readonly records: readonly RunRecord[]
   /** Each with one more label, `run`, which is its stream, and among the runs of several studies, `study`. */
@@ -72,8 +74,29 @@ export function checkSelector(rows: Rows, text: string | undefined): Selector {
   const parsed = text === undefined ? E.right([]) : parseSelector(text)
   if (E.isLeft(parsed))
     throw new AntelogError('bad-input', `the selector ${JSON.stringify(text)} is wrong: ${parsed.left}`)
-  checkMatches(rows, parsed.right)
-  return parsed.right
+  const selector = parsed.right.map((match) => ({
+    ...match,
+    values: match.values.flatMap((value) => spellingsOf(rows, match.label, value)),
+  }))
+  checkMatches(rows, selector)
+  return selector
+}
+
+/** The values of a label that a query means by `given`: itself, or where no row has that, the same number. */
+export function spellingsOf(rows: Rows, label: string, given: string): string[] {
+  const known = valuesOfLabel(rows, label)
+  const same = known.has(given) ? [] : [...known].filter((value) => isSameNumber(value, given))
+  return same.length > 0 ? same : [given]
+}
+
+function isSameNumber(...texts: [string, string]): boolean {
+  // Two long seeds may round to one double.
+  if (texts.every((text) => /^\d+$/.test(text))) return BigInt(texts[0]) === BigInt(texts[1])
+  return (
+    texts.every((text) => DECIMAL.test(text)) &&
+    Number(texts[0]) === Number(texts[1]) &&
+    Number.isFinite(Number(texts[0]))
+  )
 }
 
 /** Throws where no row has the label. */
@@ -88,7 +111,7 @@ export function valuesOfLabel(rows: Rows, label: string): Set<string> {
 }
 
 export function noSuchMetric(rows: Rows, name: string): AntelogError {
-  return noSuch('metric', name, [...rows.metrics, ...countedNames(rows)])
+  return noSuch('numeric metric', name, [...rows.metrics, ...countedNames(rows)])
 }
 
 function checkMatches(rows: Rows, selector: Selector): void {

@@ -38,7 +38,7 @@ export function readSheet(reader: CachedReader, name: SheetName, target?: string
 
 /** `event` is the run's last, up to which the row is counted. */
 function tallySheet(reader: CachedReader, { sources }: Rows, rows: readonly Row[]): Sheet {
-  const labels = labelsOf(rows)
+  const labels = labelsOf(reader, sources, rows)
   const names = [...new Set(rows.flatMap(({ values }) => [...values.keys()]))]
   const columns = withColumns(
     withColumns(textColumns('event', 'run', 'study', 'status'), labels, 'label', 'text'),
@@ -60,7 +60,7 @@ function tallySheet(reader: CachedReader, { sources }: Rows, rows: readonly Row[
 
 /** One row for each value of each `metric` event. `json` holds every value that is not an ordinary number. */
 function metricSheet(reader: CachedReader, { streams, dataset, sources }: Rows): Sheet {
-  const labels = labelsOf([...sources.keys()])
+  const labels = labelsOf(reader, sources, [...sources.keys()])
   const fixed: Column[] = [
     ...textColumns('event', 'run', 'study'),
     { name: 'step', type: 'number' },
@@ -104,12 +104,17 @@ function eventSheet(reader: CachedReader, target: string | undefined): Sheet {
   }
 }
 
-/** All but the `run` that queries add. */
-function labelsOf(rows: readonly Row[]): string[] {
+/** All but the `run` and the `study` that queries add, which have their own columns. */
+function labelsOf(reader: CachedReader, sources: Rows['sources'], rows: readonly Row[]): string[] {
   const labels = new Set<string>()
-  for (const row of rows)
-    for (const [label, value] of Object.entries(row.labels))
-      if (label !== 'run' || !value.startsWith('run/')) labels.add(label)
+  for (const row of rows) {
+    const { stream } = sources.get(row)!
+    const added = new Map([
+      ['run', stream],
+      ['study', reader.head(stream).study],
+    ])
+    for (const [label, value] of Object.entries(row.labels)) if (value !== added.get(label)) labels.add(label)
+  }
   return [...labels]
 }
 
