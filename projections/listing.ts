@@ -18,7 +18,8 @@ export interface StudyListing extends Version {
   readonly finished: number
   readonly failed: number
   readonly outcome: Hash | undefined
-  readonly exposure: Exposure['label']
+  /** Nothing where it holds no seed out. */
+  readonly exposure: Exposure['label'] | undefined
 }
 
 export interface Listing {
@@ -49,7 +50,7 @@ function listAfresh(reader: LedgerReader): Listing {
       finished: study.runs.filter(({ stream }) => isFinished(reader, stream)).length,
       failed: study.runs.filter(({ stream }) => streams.get(stream)?.status === 'failed').length,
       outcome: study.conclusion?.outcome,
-      exposure: exposureOf(study).label,
+      exposure: study.plan.heldOut.length > 0 ? exposureOf(study).label : undefined,
     })),
     runs: exploratory.map(([stream]) => listRun(reader, stream)),
   }

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs'
 import type { Command } from 'commander'
 import { AntelogError } from '../../events/errors.ts'
-import { preview } from '../../events/validate.ts'
 import type { CachedReader } from '../../projections/cache/reader.ts'
 import type { Change } from '../../projections/compare-events.ts'
 import type { FieldChange } from '../../projections/compare-runs.ts'
@@ -11,6 +10,7 @@ import { onCall } from '../options.ts'
 import { printResult } from '../output.ts'
 import { type ReadingOptions, withAsOf, withReader } from '../reading.ts'
 import { counted, firstOf, formatCount, section, table } from '../views/format.ts'
+import { viewValue } from '../views/value.ts'
 
 interface Flags extends ReadingOptions {
   readonly other?: string
@@ -66,7 +66,7 @@ function viewDiff(diff: Diff): string[][] {
   const { a, b, runs, first } = diff
   const listed = (heading: string, rows: readonly (readonly string[])[]): string[] =>
     section(heading, firstOf(table(rows), MOST_LISTED))
-  const sides = (change: Change): string => `${preview(change.a.value)} → ${preview(change.b.value)}`
+  const sides = (change: Change): string => `${viewValue(change.a.value)} → ${viewValue(change.b.value)}`
   const viewField = (change: FieldChange): string[] => [
     change.field,
     counted(change.count, 'time'),
@@ -81,7 +81,7 @@ function viewDiff(diff: Diff): string[][] {
     listed(
       `First difference: ${first?.field}`,
       first
-        ? [first.a, first.b].map(({ event, value }) => [event ?? 'its run has ended', preview(value)])
+        ? [first.a, first.b].map(({ event, value }) => [event ?? 'its run has ended', viewValue(value)])
         : [],
     ),
     listed('Fields that differ', diff.fields.map(viewField)),

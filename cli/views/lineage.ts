@@ -1,9 +1,9 @@
-import { preview } from '../../events/validate.ts'
 import type { Decision } from '../../projections/lineage/decision.ts'
 import type { Candidate, Incumbent, Rollback } from '../../projections/lineage/family.ts'
 import type { Lineage, LineCost, Rejections, Twins } from '../../projections/lineage/queries.ts'
 import { counted, formatCount, formatNumber, section, table } from './format.ts'
 import { viewCheck } from './results.ts'
+import { viewValue } from './value.ts'
 
 /**
  * Each candidate stands under its first parent. The child with the most descendants stays in its parent's column,
@@ -64,10 +64,10 @@ function viewDecision({ event, type, reason, evidence, cited, gate, checks }: De
   const isAllCited = cited.length === [evidence].flat().length
   return [
     `${type} ${revOf(event)}${because(reason)}`,
-    ...(evidence === undefined || isAllCited ? [] : [`  evidence: ${preview(evidence)}`]),
+    ...(evidence === undefined || isAllCited ? [] : [`  evidence: ${viewValue(evidence)}`]),
     ...cited.map(
       ({ event, values }) =>
-        `  evidence ${revOf(event)}: ${Object.entries(values).map(viewValue).join(', ')}`,
+        `  evidence ${revOf(event)}: ${Object.entries(values).map(viewMetric).join(', ')}`,
     ),
     ...checks.map((check) => `  ${viewCheck(check)}`),
     ...(gate !== undefined && checks.length === 0
@@ -76,8 +76,8 @@ function viewDecision({ event, type, reason, evidence, cited, gate, checks }: De
   ]
 }
 
-function viewValue([name, value]: [string, unknown]): string {
-  return `${name} ${typeof value === 'number' || value === null ? formatNumber(value) : preview(value)}`
+function viewMetric([name, value]: [string, unknown]): string {
+  return `${name} ${typeof value === 'number' || value === null ? formatNumber(value) : viewValue(value)}`
 }
 
 function viewReturns({ id }: Candidate, rollbacks: readonly Rollback[] = []): string[] {
