@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import type { Command } from 'commander'
+import type { LedgerReader } from '../ledger/reader.ts'
 import { withStore } from '../ledger/stores/open.ts'
 import { CachedReader } from '../projections/cache/reader.ts'
 import { readPlan } from '../projections/study.ts'
@@ -37,7 +38,7 @@ export function withReader<Result>(
 }
 
 /** A study's plain name stays with its first version, which is often only a trial on the quick plan. */
-function noteLaterVersions(reader: CachedReader, name: string): void {
+export function noteLaterVersions(reader: LedgerReader, name: string): void {
   const [first, ...later] = versionIds(reader, name)
   if (first !== name || later.length === 0) return
   const kind = readPlan(reader, name).quick ? ', on the quick plan' : ''

@@ -73,7 +73,17 @@ export const EVENT_TYPES = {
         within: fields({ command: Text, name: Name }),
       },
     ),
-    'command.noted': fields({}, { files: FileHashes, versions: recordOf(Text), written: listOf(Text) }),
+    'command.noted': fields(
+      {},
+      {
+        files: FileHashes,
+        versions: recordOf(Text),
+        written: listOf(Text),
+        created: listOf(Text),
+        changed: listOf(Text),
+        partial: Flag,
+      },
+    ),
     'command.ended': fields({ outputs: FileHashes }, { exit: Count, signal: Text }),
     'episode.started': fields({ labels: recordOf(EpisodeLabel) }, { cap: Cost }),
     'episode.finished': fields({ status: Status }),

@@ -201,7 +201,7 @@ except antelog.AntelogError as error: print(error.code)`),
 test('case 10: no token reaches the ledger or a message', async () => {
   const lab = project({
     'job.py': script(
-      'with antelog.run("job"): raise ValueError(f"{sys.argv[2]} or {os.environ[\'LAB_TOKEN\']} at {os.environ[\'DATABASE_URL\']}")',
+      'with antelog.run("job") as run: run.metric({"a": 1}); raise ValueError(f"{sys.argv[2]} or {os.environ[\'LAB_TOKEN\']} at {os.environ[\'DATABASE_URL\']}")',
     ),
   })
   execFileSync(

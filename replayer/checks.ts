@@ -32,22 +32,37 @@ export function replay(
   target?: string,
   options: LedgerOption & ReplayOptions & CommandReplayOptions = {},
 ): Promise<Replays> {
-  return withStore(options.ledger, async (store) => {
-    const reader = new LedgerReader(store, await readToEnd(store, emptyChain(), options.workers))
-    const found = target === undefined ? undefined : findTarget(reader, target)
-    if (found?.kind === 'stream' && found.stream.startsWith('run/') && !reader.head(found.stream).study)
-      return replayExploratory(reader, found.stream, options)
-    if (options.command || options.inPlace)
-      throw new AntelogError(
-        'bad-input',
-        'a command and --in-place are for an exploratory run. A study replays its frozen code',
-      )
-    const targets = findTargets(reader, target)
-    for (const { study } of targets) checkTrusted(reader, study, options.allowCode)
-    const replays: Replay[] = []
-    for (const { study, runs } of targets) replays.push(await replayStudy(reader, study, runs, options))
-    return { replays, ...reportEvidence(options.blind ? { blindReplays: replays } : { replays }) }
-  })
+  return withWholeLedger(options, (reader) => replayFrom(reader, target, options))
+}
+
+/** A replay trusts no cache. */
+export function withWholeLedger<Result>(
+  { ledger, workers }: LedgerOption & ReplayOptions,
+  use: (reader: LedgerReader) => Promise<Result>,
+): Promise<Result> {
+  return withStore(ledger, async (store) =>
+    use(new LedgerReader(store, await readToEnd(store, emptyChain(), workers))),
+  )
+}
+
+export async function replayFrom(
+  reader: LedgerReader,
+  target: string | undefined,
+  options: ReplayOptions & CommandReplayOptions,
+): Promise<Replays> {
+  const found = target === undefined ? undefined : findTarget(reader, target)
+  if (found?.kind === 'stream' && found.stream.startsWith('run/') && !reader.head(found.stream).study)
+    return replayExploratory(reader, found.stream, options)
+  if (options.command || options.inPlace)
+    throw new AntelogError(
+      'bad-input',
+      'a command and --in-place are for an exploratory run. A study replays its frozen code',
+    )
+  const targets = findTargets(reader, target)
+  for (const { study } of targets) checkTrusted(reader, study, options.allowCode)
+  const replays: Replay[] = []
+  for (const { study, runs } of targets) replays.push(await replayStudy(reader, study, runs, options))
+  return { replays, ...reportEvidence(options.blind ? { blindReplays: replays } : { replays }) }
 }
 
 export function audit(options: LedgerOption & AuditOptions = {}): Promise<Audit> {
@@ -66,14 +81,14 @@ async function replayExploratory(
     )
   const replays = [await replayCommand(reader, stream, options)]
   const { shown, notShown } = reportEvidence({ replays })
-  const uncompared = {
-    evidence: 'identical',
-    says: 'what the command printed, and any file that was not declared with --output',
-  }
+  const gaps = [
+    ...replays.flatMap((one) => one.gaps),
+    'what the command printed, any file that was not declared with --output, and what it keeps outside the project',
+  ].map((says) => ({ evidence: 'identical', says }))
   return {
     replays,
     shown,
-    notShown: [uncompared, ...notShown.filter(({ evidence }) => evidence !== 'blind')],
+    notShown: [...gaps, ...notShown.filter(({ evidence }) => evidence !== 'blind')],
   }
 }
 

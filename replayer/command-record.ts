@@ -18,6 +18,11 @@ export interface CommandRecord {
   readonly files: Readonly<Record<string, Hash>>
   readonly versions: Readonly<Record<string, string>>
   readonly written: readonly string[]
+  /** What appeared in the project while the command ran, and what was there and changed. */
+  readonly created: readonly string[]
+  readonly changed: readonly string[]
+  /** Set where those two lists may lack something. */
+  readonly isPartial: boolean
 }
 
 const TextCodec = fields({ args: CommandLine, variables: recordOf(Text) }, { redacted: Flag, remote: Text })
@@ -26,15 +31,21 @@ const TextCodec = fields({ args: CommandLine, variables: recordOf(Text) }, { red
 export function readCommandRecord(reader: LedgerReader, target: string): CommandRecord {
   const stream = readStart(reader, target).within?.command ?? target
   const { command } = readStart(reader, stream)
-  if (!command)
-    return { stream: target, runs: [expectRun(reader, target)], files: {}, versions: {}, written: [] }
   const notes = [...reader.events(stream, ['command.noted'])].map(({ data }) => data)
+  const traces = {
+    written: notes.flatMap(({ written = [] }) => written),
+    created: notes.flatMap(({ created = [] }) => created),
+    changed: notes.flatMap(({ changed = [] }) => changed),
+    isPartial: notes.some(({ partial }) => partial),
+  }
+  if (!command)
+    return { stream: target, runs: [expectRun(reader, target)], files: {}, versions: {}, ...traces }
   const [ended] = reader.events(stream, ['command.ended'])
   return {
     ...{ stream, command, ended, runs: runsWithin(reader, stream) },
     files: Object.assign({}, command.files, ...notes.map(({ files }) => files)),
     versions: Object.assign({}, command.versions, ...notes.map(({ versions }) => versions)),
-    written: notes.flatMap(({ written = [] }) => written),
+    ...traces,
   }
 }
 

@@ -1,30 +1,20 @@
-import {
-  constants,
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  realpathSync,
-  symlinkSync,
-} from 'node:fs'
+import { constants, copyFileSync, mkdirSync, readdirSync, realpathSync, symlinkSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { AntelogError } from '../events/errors.ts'
 import { formatBytes } from '../events/limits.ts'
-import { findUpwards, Project, statOf } from '../recorder/exec/project.ts'
+import { findUpwards, isInstalled, LEFT_OUT, Project, statOf } from '../recorder/exec/project.ts'
 
 const MOST_BYTES = 2 * 1024 ** 3
 const MOST_FILES = 100_000
 
-const LEFT_OUT = ['.antelog', '__pycache__']
-
-/** Installed packages and git's own files are large, and a script only reads them. */
-function isShared(folder: string): boolean {
-  const isEnvironment = ['pyvenv.cfg', 'conda-meta'].some((mark) => existsSync(join(folder, mark)))
-  return isEnvironment || ['.git', 'node_modules'].includes(basename(folder))
+export interface Omissions {
+  /** A folder among these is there, but empty. */
+  readonly emptied: readonly string[]
+  readonly absent: ReadonlySet<string>
 }
 
-/** Copies a project into `parent`, but for the paths in `leftOut`, so that a replay writes over no file of the user's. */
-export function copyProject(project: Project, parent: string, leftOut: readonly string[]): Project {
+/** Copies a project into `parent`, but for some paths, so that a replay writes over no file of the user's. */
+export function copyProject(project: Project, parent: string, { emptied, absent }: Omissions): Project {
   const copy = new Project(join(parent, basename(project.root) || 'project'))
   const steps: (() => void)[] = []
   let bytes = 0
@@ -34,11 +24,11 @@ export function copyProject(project: Project, parent: string, leftOut: readonly 
     for (const entry of readdirSync(folder, { withFileTypes: true })) {
       const [from, to] = [join(folder, entry.name), join(target, entry.name)]
       const stats = statOf(from)
-      if (!stats || LEFT_OUT.includes(entry.name) || from === dirname(parent)) continue
+      if (!stats || absent.has(from) || LEFT_OUT.includes(entry.name) || from === dirname(parent)) continue
       const real = entry.isSymbolicLink() ? realpathSync(from) : from
-      if (leftOut.includes(from)) {
+      if (emptied.includes(from)) {
         if (stats.isDirectory()) steps.push(() => mkdirSync(to))
-      } else if (stats.isDirectory() && isShared(from)) steps.push(() => symlinkSync(from, to))
+      } else if (stats.isDirectory() && isInstalled(from)) steps.push(() => symlinkSync(from, to))
       else if (real !== from && project.holds(real))
         steps.push(() => symlinkSync(copy.pathOf(project.nameOf(real)), to))
       // A link that leads out of the project is copied as what it leads to: a write would pass through it.

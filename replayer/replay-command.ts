@@ -16,6 +16,7 @@ import { ServedRun } from '../recorder/pipe/served-run.ts'
 import { PipeServer } from '../recorder/pipe/server.ts'
 import { hostVersions } from '../recorder/versions.ts'
 import { changedVersions } from './changes.ts'
+import { gapsOf } from './command-gaps.ts'
 import {
   type CommandRecord,
   changedSources,
@@ -34,6 +35,17 @@ export interface CommandReplayOptions {
   readonly allowCode?: boolean
 }
 
+export interface CommandReplay extends Replay {
+  /** What appeared during the recording, and so was kept out of the project's copy. */
+  readonly leftOut: readonly string[]
+  /** What a match does not show. */
+  readonly gaps: readonly string[]
+}
+
+export function isCommandReplay(replay: Replay): replay is CommandReplay {
+  return replay.command !== undefined
+}
+
 /** What came of running the command again. */
 interface Rerun {
   readonly ending: Ending
@@ -47,7 +59,7 @@ export async function replayCommand(
   reader: LedgerReader,
   target: string,
   options: CommandReplayOptions = {},
-): Promise<Replay> {
+): Promise<CommandReplay> {
   const project = Project.around()
   const recorded = readCommandRecord(reader, target)
   const record = { ...recorded, written: recorded.written.filter((name) => hasContent(project.pathOf(name))) }
@@ -59,12 +71,25 @@ export async function replayCommand(
   const variables = Object.entries(text?.variables ?? {}).filter(([, value]) => !value.includes('***'))
   const args = text?.args ?? options.command!
   if (!options.inPlace) refuseFixedWrites(args, record, project)
+  const gaps = gapsOf(record, project, options.inPlace)
   const rerun = await runAgain(reader, record, project, options.inPlace, {
     args,
     folder: text ? record.command!.folder : project.nameOf('.'),
     env: { ...Object.fromEntries(variables), ...process.env },
   })
-  return compare(record, rerun, [...changes, ...changedVersions([record.versions], rerun.versions)])
+  changes.push(...changedVersions([record.versions], rerun.versions))
+  const hasEvents = record.runs.some(({ stream }) => holdsEvents(reader, stream))
+  return {
+    ...compare(record, rerun, changes, hasEvents),
+    leftOut: options.inPlace ? [] : record.created,
+    gaps,
+  }
+}
+
+/** A run's start and its end are the same whatever it computed. */
+function holdsEvents(reader: LedgerReader, stream: string): boolean {
+  const { length, type } = reader.head(stream)
+  return length > (type === 'run.finished' ? 2 : 1)
 }
 
 /** An emptied folder has nothing to lose, and the command may need it to be there. */
@@ -139,6 +164,7 @@ function compare(
   { stream, runs, ended }: CommandRecord,
   { ending, outputs, reports }: Rerun,
   changes: string[],
+  hasEvents: boolean,
 ): Replay {
   const all = [...reports.values()]
   const total = (count: (report: Comparison) => number | boolean): number =>
@@ -172,16 +198,18 @@ function compare(
     incompleteRuns: total((report) => report.isCutShort) + (isCutShort ? absences.length : 0),
     divergedRuns: divergences.length,
   }
+  const comparedOutputs = isEndCompared ? Object.keys(outputs).length : 0
+  const matched = hasEvents || comparedOutputs > 0 ? verdictOf(counts) : 'nothing to replay'
   return {
     study: stream,
-    verdict: divergences.length > 0 ? 'diverged' : verdictOf(counts),
+    verdict: divergences.length > 0 ? 'diverged' : matched,
     ...counts,
     divergences,
     flippedVerdicts: [],
     changes,
     command: {
       exit: isEndCompared ? ended.data.exit : undefined,
-      outputs: isEndCompared ? Object.keys(outputs).length : 0,
+      outputs: comparedOutputs,
     },
   }
 }

@@ -27,10 +27,13 @@ export class Workplace {
       : outputs
     const atRisk = exposed.find((path) => existsSync(path))
     if (atRisk !== undefined) {
-      const message = `the replay would overwrite ${atRisk}, which the command wrote${copy ? ' outside its project' : ''}. Move it away first`
+      const message = `the replay would overwrite ${atRisk}, an output of the command${copy ? ' outside its project' : ''}. Move it away first`
       throw new AntelogError('refused', message)
     }
-    const place = copy ? copyProject(project, copy.parent, [...outputs, copy.ledger]) : project
+    const absent = new Set(pathsOf(record.created))
+    const place = copy
+      ? copyProject(project, copy.parent, { emptied: [...outputs, copy.ledger], absent })
+      : project
     return new Workplace(project, place, outputs)
   }
 

@@ -30,10 +30,12 @@ export function define(command: Command): void {
     )
   onCall<ExecOptions>(command, async (args, options) => {
     const recorded = await recordCommand(args as string[], options)
-    const { stream, runs, missingOutputs, exit, signal } = recorded
+    const { stream, runs, missingOutputs, untouchedOutputs, exit, signal } = recorded
     if (options.json) printError(JSON.stringify(recorded))
     else {
       for (const path of missingOutputs) printError(`antelog: the declared output ${path} does not exist`)
+      for (const path of untouchedOutputs)
+        printError(`antelog: the command did not write the declared output ${path}, so it is not recorded`)
       if (process.stderr.isTTY) printError(`antelog: recorded ${[stream, ...runs.slice(0, 5)].join(', ')}`)
     }
     process.exitCode = exit ?? 128 + constants.signals[signal as NodeJS.Signals]

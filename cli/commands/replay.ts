@@ -1,10 +1,14 @@
 import type { Command } from 'commander'
 import { AntelogError } from '../../events/errors.ts'
-import { replay } from '../../replayer/checks.ts'
+import { studyStream } from '../../events/names.ts'
+import type { LedgerReader } from '../../ledger/reader.ts'
+import { replayFrom, withWholeLedger } from '../../replayer/checks.ts'
 import type { ReplayOptions } from '../../replayer/replay.ts'
+import { isCommandReplay } from '../../replayer/replay-command.ts'
 import { onCall, withAllowCode, withWorkers } from '../options.ts'
-import { printResult } from '../output.ts'
+import { printError, printResult } from '../output.ts'
 import { withProgress } from '../progress.ts'
+import { noteLaterVersions } from '../reading.ts'
 import { viewEvidence, viewReplay } from '../views/checks.ts'
 import { viewCommandReplay } from '../views/command.ts'
 
@@ -31,12 +35,18 @@ export function define(command: Command): void {
         'expected one study or run, and any command after --: antelog replay <stream> -- <command>',
       )
     const replacement = rest.length > 0 ? (rest as string[]) : undefined
-    const report = await withProgress((onProgress) =>
-      replay(target, { ...options, command: replacement, onProgress }),
-    )
+    const report = await withWholeLedger(options, (reader) => {
+      if (target !== undefined) {
+        noteLaterVersions(reader, target)
+        noteLaterRuns(reader, target)
+      }
+      return withProgress((onProgress) =>
+        replayFrom(reader, target, { ...options, command: replacement, onProgress }),
+      )
+    })
     const kind = options.blind ? 'blind replay' : 'replay'
     printResult(options, report, ({ replays }) => [
-      replays.flatMap((one) => (one.command ? viewCommandReplay(one) : viewReplay(one, kind))),
+      replays.flatMap((one) => (isCommandReplay(one) ? viewCommandReplay(one) : viewReplay(one, kind))),
       ...viewEvidence(report),
     ])
     const verdicts = report.replays.map(({ verdict }) => verdict)
@@ -46,4 +56,13 @@ export function define(command: Command): void {
     const isRefused = verdicts.every((verdict) => verdict === 'not possible')
     process.exitCode = verdicts.includes('diverged') ? 1 : isRefused ? 2 : isIncomplete ? 3 : 0
   })
+}
+
+/** A script that is recorded again gets a number, and its plain name stays with the first recording. */
+function noteLaterRuns({ chain: { streams } }: LedgerReader, name: string): void {
+  if (streams.has(studyStream(name)) || !streams.has(`run/${name}`)) return
+  let latest = 1
+  while (streams.has(`run/${name}.${latest + 1}`)) latest++
+  if (latest > 1)
+    printError(`antelog: ${name} is the first run of that name. The latest is ${name}.${latest}.`)
 }

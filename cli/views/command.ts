@@ -1,7 +1,8 @@
 import { describeDivergence } from '../../recorder/divergence.ts'
 import { describeEnding } from '../../recorder/exec/child.ts'
+import { listNames } from '../../replayer/command-gaps.ts'
 import { type CommandRecord, readText } from '../../replayer/command-record.ts'
-import type { Replay } from '../../replayer/replay.ts'
+import type { CommandReplay } from '../../replayer/replay-command.ts'
 import { counted, firstOf, indent, section, table } from './format.ts'
 
 const MOST_LINES = 20
@@ -47,8 +48,8 @@ export function viewCommand({ stream, command, ended, runs, files, versions }: C
   ]
 }
 
-export function viewCommandReplay(replay: Replay): string[] {
-  const { study, verdict, events, actions, divergences, changes, command, incompleteRuns } = replay
+export function viewCommandReplay(replay: CommandReplay): string[] {
+  const { study, verdict, events, actions, divergences, changes, command, incompleteRuns, leftOut } = replay
   const changed = section('changed since it was recorded:', firstOf(changes, MOST_LINES))
   const [first] = divergences
   if (first) {
@@ -56,6 +57,9 @@ export function viewCommandReplay(replay: Replay): string[] {
       ...describeDivergence(first).split('\n'),
       ...(first.error ? [`  because   ${first.error}`] : []),
       ...(changed.length > 0 ? changed : ['no recorded file, variable or version has changed']),
+      ...(leftOut.length > 0
+        ? [`it ran without what appeared during the recording: ${listNames(leftOut)}`]
+        : []),
     ])
   }
   const ending =
@@ -64,5 +68,14 @@ export function viewCommandReplay(replay: Replay): string[] {
       : ''
   const compared = `${counted(actions, 'step')} and ${counted(events, 'event')} compared${ending}`
   const notes = incompleteRuns > 0 ? ['the record ends early, so the replay stopped there'] : []
+  if (verdict === 'nothing to replay')
+    return section(`NOTHING TO REPLAY: ${study} recorded no step, metric or output file to compare`, [
+      ...(command?.exit === undefined
+        ? []
+        : [`it exited with status ${command.exit} again, which says nothing of its results`]),
+      'record it with "antelog exec --output <file>", or record its results in a run',
+      ...notes,
+      ...changed,
+    ])
   return [`${verdict.toUpperCase()}: replay of ${study}: ${compared}`, ...indent([...notes, ...changed])]
 }

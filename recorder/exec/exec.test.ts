@@ -19,6 +19,7 @@ import { scratch } from '../../testing/scratch.ts'
 const sha256 = (text) => createHash('sha256').update(text).digest('hex')
 /** The shell's own `true`, since only Node and a shell are sure to be there. */
 const NOTHING = ['sh', '-c', ':']
+const RAN_AGAIN = /^NOTHING TO REPLAY.*\n +it exited with status \d again/
 
 test('input, output and the exit status pass through, and the files and the commit are recorded', async (context) => {
   const reason = lackingGit()
@@ -34,7 +35,7 @@ test('input, output and the exit status pass through, and the files and the comm
   const { child, exit } = start(process.execPath, [COMMAND, ...args], lab)
   child.stdin!.end('typed')
   expect(await exit).toMatchObject({ status: 7, stdout: 'typed', stderr: 'warned\n' })
-  const [started, ended, finished] = lab.events('run/job.sh').map(({ data }) => data)
+  const [started, , ended, finished] = lab.events('run/job.sh').map(({ data }) => data)
   expect(started.command).toMatchObject({
     files: { 'job.sh': sha256(script), 'data/a': sha256('A') },
     git: { commit: git('rev-parse', 'HEAD'), dirty: false },
@@ -85,7 +86,7 @@ test("a shell's process substitution reaches the command, and the command's text
     status: 3,
     stderr: expect.stringContaining('withdrawn'),
   })
-  expect((await lab.call(['replay', 'cat', '--', ...NOTHING])).status).toBe(0)
+  expect((await lab.call(['replay', 'cat', '--', ...NOTHING])).stdout).toMatch(RAN_AGAIN)
 })
 
 test('a missing program, input or output is named', async () => {
@@ -181,7 +182,7 @@ test.each<[string, (folder: string) => string]>([
     })
     expect(paths.map((path) => readFileSync(path, 'utf8'))).toEqual(['precious', 'precious'])
     for (const path of paths) rmSync(path)
-    expect((await lab.call(['replay', stream], { HOME })).status).toBe(0)
+    expect((await lab.call(['replay', stream], { HOME })).stdout).toMatch(RAN_AGAIN)
   }
 })
 
@@ -189,10 +190,10 @@ test('an absolute path that was only read, or has been made relative, stops no r
   const [lab, data] = [project(), scratch({ 'in.txt': 'text\n' })]
   const script = `read text < ${data}/in.txt 2>/dev/null; echo $text > ${lab.cwd}/out.txt`
   await lab.call(['exec', '--name', 'job', '--', 'sh', '-c', script])
-  expect(lab.events('run/job')[1]!.data).toEqual({ written: ['out.txt'] })
+  expect(lab.events('run/job')[1]!.data).toEqual({ written: ['out.txt'], created: ['out.txt'] })
   expect((await lab.call(['replay', 'job'])).stderr).toContain('Make that path relative')
   const relative = script.replace(`${lab.cwd}/`, '')
-  expect((await lab.call(['replay', 'job', '--', 'sh', '-c', relative])).status).toBe(0)
+  expect((await lab.call(['replay', 'job', '--', 'sh', '-c', relative])).stdout).toMatch(RAN_AGAIN)
 })
 
 test("a replay refuses where the command wrote over an old file in an argument's folder", async () => {
@@ -211,9 +212,9 @@ test("a stranger's command runs only with --allow-code", async () => {
     expect.stringMatching(/MARKER.*--allow-code/),
     false,
   ])
-  expect((await lab.call(['replay', 'job', '--', ...NOTHING], stranger)).status).toBe(0)
+  expect((await lab.call(['replay', 'job', '--', ...NOTHING], stranger)).stdout).toMatch(RAN_AGAIN)
   expect([(await lab.call(['replay', 'job', '--allow-code'], stranger)).status, existsSync(marker)]).toEqual([
-    0,
+    3,
     true,
   ])
 })
@@ -221,7 +222,7 @@ test("a stranger's command runs only with --allow-code", async () => {
 test('a recorded variable is given to the replay, and one that differs is reported', async () => {
   const lab = project()
   await lab.call(['exec', '--env', 'CODE', '--name', 'job', '--', 'sh', '-c', 'exit $CODE'], { CODE: '4' })
-  expect((await lab.call(['replay', 'job'])).status).toBe(0)
+  expect((await lab.call(['replay', 'job'])).stdout).toMatch(RAN_AGAIN)
   expect((await lab.call(['replay', 'job'], { CODE: '5' })).stdout).toMatch(
     /field +exit.*CODE was 4, and is 5 here/s,
   )

@@ -1,9 +1,12 @@
 import { createHash } from 'node:crypto'
 import { closeSync, existsSync, openSync, readdirSync, readSync, type Stats, statSync } from 'node:fs'
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import type { Hash } from '../../events/hash.ts'
 
 const CHUNK_BYTES = 1024 * 1024
+
+/** A replay's copy of a project has none of these. */
+export const LEFT_OUT = ['.antelog', '__pycache__']
 
 /** The folder that a command's paths are recorded from, and that its replay copies. */
 export class Project {
@@ -41,6 +44,22 @@ export class Project {
   hashes(paths: readonly string[]): Record<string, Hash> {
     return Object.fromEntries(this.filesIn(paths).map((path) => [this.nameOf(path), hashFile(path)]))
   }
+}
+
+/** Installed packages and git's own files are large, and a script only reads them. */
+export function isInstalled(folder: string): boolean {
+  const isEnvironment = ['pyvenv.cfg', 'conda-meta'].some((mark) => existsSync(join(folder, mark)))
+  return isEnvironment || ['.git', 'node_modules'].includes(basename(folder))
+}
+
+/** Those of the `declared` paths that neither are nor hold one of the `written` files. */
+export function unwrittenOf(
+  project: Project,
+  declared: readonly string[],
+  written: Readonly<Record<string, Hash>>,
+): string[] {
+  const paths = Object.keys(written).map((name) => project.pathOf(name))
+  return declared.filter((output) => !paths.some((path) => new Project(output).holds(path)))
 }
 
 /** The nearest folder, from `folder` upwards, that holds `name`. */

@@ -15,7 +15,8 @@ import type { RunLog } from '../run-log.ts'
 import { type CaptureOptions, type Command, captureCommand, pathsIn } from './capture.ts'
 import { describeEnding, type Ending, inheritedBy, startChild } from './child.ts'
 import { fixedPathsIn } from './fixed-paths.ts'
-import { isFile, Project } from './project.ts'
+import { isFile, Project, unwrittenOf } from './project.ts'
+import { ProjectWatch, stampOf } from './project-watch.ts'
 import { runsWithin } from './runs-within.ts'
 import { Session } from './session.ts'
 import { passSignals } from './signals.ts'
@@ -33,6 +34,8 @@ export interface RecordedCommand extends Ending {
   readonly runs: readonly string[]
   /** Declared, and not there at the end. */
   readonly missingOutputs: readonly string[]
+  /** Declared and there, but not written by the command. */
+  readonly untouchedOutputs: readonly string[]
 }
 
 /** Runs a command on this process's input and output, and records it with the runs that it starts. */
@@ -58,6 +61,9 @@ export async function recordCommand(
     const env = { ...clientEnvironment(server.path), ...session.variables }
     const files = Object.keys(command.files).map((name) => project.pathOf(name))
     const watch = new WriteWatch(project, [...pathsIn(args, project), ...fixedPathsIn(args, files)])
+    const projectWatch = new ProjectWatch(project, location)
+    const declared = command.outputs.map((name) => project.pathOf(name))
+    const stamps = new Map(project.filesIn(declared).map((path) => [path, stampOf(path)]))
     const started = await startChild(args, { stdio: inheritedBy(args), env }).catch(async (error) => {
       await run.finish({ error })
       throw error
@@ -67,9 +73,12 @@ export async function recordCommand(
     await server.drain()
 
     const written = watch.written(fixedPathsIn([], loaded)).map((path) => project.nameOf(path))
-    if (written.length > 0) log.record('command.noted', { written })
-    const paths = command.outputs.map((name) => project.pathOf(name))
-    log.record('command.ended', { ...ending, outputs: project.hashes(paths) })
+    const note = { ...(written.length > 0 && { written }), ...projectWatch.traces() }
+    if (Object.keys(note).length > 0) log.record('command.noted', note)
+    const outputs = project.hashes(
+      project.filesIn(declared).filter((path) => stampOf(path) !== stamps.get(path)),
+    )
+    log.record('command.ended', { ...ending, outputs })
     const failure = server.failure ?? (ending.exit === 0 ? undefined : describeEnding(ending))
     log.record(
       'run.finished',
@@ -78,11 +87,13 @@ export async function recordCommand(
     await run.flush()
     if (server.failure) throw server.failure
     const runs = runsWithin(writer, run.stream).map(({ stream }) => stream)
+    const unwritten = unwrittenOf(project, options.output ?? [], outputs)
     return {
       stream: run.stream,
       ...ending,
       runs,
-      missingOutputs: (options.output ?? []).filter((path) => !existsSync(path)),
+      missingOutputs: unwritten.filter((path) => !existsSync(path)),
+      untouchedOutputs: unwritten.filter((path) => existsSync(path)),
     }
   } finally {
     stopPassing()
