@@ -271,3 +271,14 @@ test("an exhausted run's stand-in is dropped whatever other runs' episodes hold"
   ]
   expect(['sum(e by k)', 'e[seed:=1][k=p]'].map((text) => numberOf(text, runs))).toEqual([4, 1])
 })
+
+test.each([
+  ['all(x[arm=a] > x[arm=b] by seed)', 'x[arm=b] selects no row at seed=2'],
+  ['lower(x[arm=b]) > 0', 'lower(x[arm=b]) needs two groups, and has one'],
+  ['x / 0 * 0 > 1', 'x / 0 * 0 > 1 compares NaN'],
+  ['x[arm:=b] > 0', 'x[arm:=b] lacks a counterpart'],
+  ['x[seed=9] > 0', 'it selects no row'],
+])('%s is inconclusive because %s', (text, cause) => {
+  const runs = ['a1', 'b1', 'a2'].map(([arm, seed]) => tally({ arm, seed }, { x: arm === 'a' ? 2 : 1 }))
+  expect(judge([text], runs)[0].cause).toBe(cause)
+})

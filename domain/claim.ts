@@ -79,6 +79,9 @@ function judgeClaim(
     missed(name, row) {
       gap ??= describeGap(name, row, dataset)
     },
+    doubted({ text }, group, cause) {
+      gap ??= `${text} ${cause}${Object.keys(group).length > 0 ? ` at ${describeLabels(group)}` : ''}`
+    },
     claim(name) {
       const cited = earlier.get(name)!
       for (const evidence of cited.requires) requires.add(evidence)
@@ -100,8 +103,7 @@ function judgeClaim(
 
   const flaw = failure ?? describeUnknownName(expression, vocabulary)
   const isUnknown = typeof result !== 'boolean'
-  const cause =
-    flaw ?? (isUnknown ? (gap ?? 'it compares NaN, no rows, a broken pair or too few groups') : undefined)
+  const cause = flaw ?? (isUnknown ? (gap ?? 'it selects no row') : undefined)
   const supported: Verdict = requires.size > 0 ? 'conditional' : 'supported'
   const verdict = cause ? 'inconclusive' : result ? supported : 'not supported'
   return {

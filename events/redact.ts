@@ -7,7 +7,7 @@ const SECRET_PARAMETER =
 
 /** How a secret's name ends. So `--hf-token` and `apiKey` are secret, and `--max-tokens` and `--key-file` are not. */
 const SECRET_NAME =
-  '(?:password|passwd|passphrase|secret|token|credentials?|authorization|(?:api|access|secret|private|auth|license)[_-]?key|(?<=[_-])(?:key|auth|pass|pat))'
+  '(?:password|passwd|passphrase|secret|token|credentials?|authorization|(?:api|access|secret|private|auth|license)[_-]?key|(?<=[_.-])(?:key|auth|pass|pat))'
 const VALUE = `("[^"]*"|'[^']*'|[^\\s"'&,;]+)`
 const SECRET_VARIABLE = new RegExp(`${SECRET_NAME}$`, 'i')
 const SECRET_OPTION = new RegExp(`^--?[\\w.-]{0,60}${SECRET_NAME}$`, 'i')

@@ -27,7 +27,7 @@ export const FORMAT = 1
 const KeyId = matching('a key id of 8 hex digits', /^[0-9a-f]{8}$/)
 const Time = matching('an ISO 8601 time', /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/)
 const Step = guarded<number>('a finite number', Number.isFinite)
-const Failure = fields({ name: Text, message: Text })
+const Failure = fields({ name: Text, message: Text }, { code: AnyValue, status: AnyValue })
 const Status = oneOf('completed', 'exhausted', 'failed')
 const Verdict = oneOf('supported', 'conditional', 'not supported', 'inconclusive')
 

@@ -19,6 +19,7 @@ export class Outbox {
   private readonly waiting = new Set<Drafter>()
   private readonly unsent: Draft[] = []
   private pendingBytes = 0
+  private lingerStartMs = 0
   private lingerTimer: NodeJS.Timeout | undefined
   private nextSeal: Promise<void> | undefined
 
@@ -28,9 +29,18 @@ export class Outbox {
   admit(drafter: Drafter, expectedBytes: number): void {
     if (this.pendingBytes >= FULL_BYTES || drafter.pendingBytes >= FULL_BYTES) this.flush()
     else if (drafter.pendingBytes >= DRAFT_BYTES) this.cut(drafter)
+    if (this.pendingBytes === 0) this.lingerStartMs = performance.now()
     this.pendingBytes += expectedBytes
     this.waiting.add(drafter)
-    this.lingerTimer ??= setTimeout(() => this.flushQuietly(), LINGER_MS).unref()
+    this.lingerTimer ??= setTimeout(() => {
+      this.lingerTimer = undefined
+      this.flushQuietly()
+    }, LINGER_MS).unref()
+  }
+
+  /** Does the timer's job in a loop that never awaits. */
+  flushIfOverdue(): void {
+    if (performance.now() - this.lingerStartMs > LINGER_MS) this.flushQuietly()
   }
 
   /** Resolves once all events so far are durable. Calls in one turn of the event loop share one sync. */
@@ -67,7 +77,6 @@ export class Outbox {
   }
 
   private flushQuietly(): void {
-    this.lingerTimer = undefined
     try {
       if (this.waiting.size > 0) this.flush()
     } catch {

@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdirSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs'
+import { dirname, join, sep } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { PlannedRun } from '../domain/schedule.ts'
 import { AntelogError, messageOf } from '../events/errors.ts'
+import { sha256 } from '../events/hash.ts'
 import type { Failure } from '../events/types.ts'
 import { createRandom } from '../seeds/random.ts'
 import type { StudyRun } from './api.ts'
@@ -21,6 +22,7 @@ import type { StudyDefinition } from './study.ts'
 export class Stopped extends Error {}
 
 const ERROR_TAIL_CHARACTERS = 2000
+const MOST_UNFROZEN_FILES = 100
 /** What a user, a batch system or a lack of memory ends a process with. It is no result of the study's. */
 const FROM_OUTSIDE = ['SIGKILL', 'SIGTERM', 'SIGINT', 'SIGHUP']
 
@@ -61,15 +63,15 @@ export class FrozenCommand {
         return log.journal.sealed()
       },
     })
-    const server = new PipeServer({
+    const server: PipeServer = new PipeServer({
       start() {
         if (isStarted)
           throw new AntelogError('refused', "a study's command records one run, and has started it already")
         isStarted = true
         return served
       },
-      describe: (_files, versions) => {
-        this.versions = { ...this.versions, ...versions }
+      describe: (files, versions) => {
+        this.versions = { ...this.versions, ...versions, ...hashUnfrozen(files, server.folder) }
       },
       onHalt: () => halt.abort(),
     })
@@ -157,4 +159,17 @@ export class FrozenCommand {
     }
     return project.root
   }
+}
+
+/** The user's own code that was loaded from outside the copy, so that a report names it, and any change to it. */
+function hashUnfrozen(files: readonly string[], copy: string): Record<string, string> {
+  const inside = realpathSync(copy) + sep
+  const unfrozen = files.filter((file) => existsSync(file) && !realpathSync(file).startsWith(inside))
+  // The rest of a path would tell of the author's machine.
+  const nameOf = (file: string): string => file.split(sep).slice(-2).join('/')
+  return Object.fromEntries(
+    unfrozen
+      .slice(0, MOST_UNFROZEN_FILES)
+      .map((file) => [nameOf(file), sha256(readFileSync(file)).slice(0, 12)]),
+  )
 }

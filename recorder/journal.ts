@@ -86,6 +86,8 @@ export class Journal {
       outbox.admit(this.drafter, bytes.length + this.stream.length + ENVELOPE_BYTES)
       this.drafter.append(type, bytes, attachments)
       this.rev++
+      // A commit stays with its answer, unless a seal between them is asked for.
+      if (type !== 'commit' && type !== 'probe') outbox.flushIfOverdue()
       return
     }
     const data = text ?? textOf(bytes)

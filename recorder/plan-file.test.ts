@@ -84,6 +84,27 @@ socket.once('data', (line) => {
 const planOf = (command: string, arms: string) =>
   `{ name: trial, world: none, command: ${command}, sources: [job.cjs], arms: ${arms}, seeds: [1], timeoutSeconds: 5 }`
 
+test('a command may name a source only by its place in the copy', async () => {
+  const lab = project({ 'job.cjs': CLIENT, 'venv.yaml': planOf('[.venv/bin/python]', '[a]') })
+  writeFileSync(join(lab.cwd, 'live.yaml'), planOf(`[node, ${join(lab.cwd, 'job.cjs')}]`, '[a]'))
+  expect((await lab.call(['run', 'live.yaml'])).stderr).toContain('not as frozen. Write job.cjs')
+  expect((await lab.call(['run', 'venv.yaml'])).stderr).toContain('is not among the sources')
+})
+
+test('code from outside the sources is named, and an audit that lacks it still verifies', async () => {
+  const describing = `socket.write(JSON.stringify({ call: 'describe', files: [__filename, process.env.LIB] }) + '\\n')`
+  const job = `require(process.env.LIB)\n${CLIENT.replace('\n', `\n${describing}\n`)}`
+  const lab = project({ 'job.cjs': job, 'lib/mine.cjs': '', 'plan.yaml': planOf('[node, job.cjs]', '[a]') })
+  const LIB = join(lab.cwd, 'lib/mine.cjs')
+  const [limit] = (await lab.call(['run', 'plan.yaml', '--json'], { LIB })).json.limits
+  expect(limit).toMatch(/recorded with lib\/mine.cjs e3b0c44298fc\.$/)
+  rmSync(LIB)
+  expect(await lab.call(['audit'], { LIB })).toMatchObject({
+    status: 3,
+    stdout: expect.stringContaining('INTACT'),
+  })
+})
+
 test('a command that is killed from outside fails no run, and resumes', async () => {
   const lab = project({ 'job.cjs': CLIENT, 'plan.yaml': planOf('[node, job.cjs]', '[killed]') })
   const killed = await lab.call(['run', 'plan.yaml'], { SIGNAL: 'SIGKILL' })

@@ -1,7 +1,7 @@
 // A study in any language: a plan in YAML or JSON that names a command and its source files.
 import { isUtf8 } from 'node:buffer'
 import { readFileSync, statSync } from 'node:fs'
-import { dirname, resolve } from 'node:path'
+import { dirname, isAbsolute, relative, resolve, sep } from 'node:path'
 import * as E from 'fp-ts/lib/Either.js'
 import { AntelogError, messageOf } from '../events/errors.ts'
 import { fields, listOf, Text, Values } from '../events/fields.ts'
@@ -40,6 +40,7 @@ export async function compilePlanFile(file: string): Promise<CompiledStudy> {
     throw planError('command', 'it holds a secret, and a plan is public. Pass the secret in a variable')
   const project = new Project(dirname(resolve(file)))
   const contents = readSources(project, paths, resolve(file))
+  checkPaths(definition.command, project, new Set(contents.map(([name]) => name)))
   const files: SourceFiles = Object.fromEntries(
     contents.map(([name, bytes]) => [
       name,
@@ -53,6 +54,21 @@ export async function compilePlanFile(file: string): Promise<CompiledStudy> {
     readFile: (path) => readFileSync(project.pathOf(path)),
     require: () => undefined,
   }
+}
+
+/** The command runs in a copy of the sources, where an absolute path leads to the live file, and `.venv/` to nothing. */
+function checkPaths(command: readonly string[], project: Project, sources: ReadonlySet<string>): void {
+  const nameOf = (path: string): string =>
+    relative(project.root, resolve(project.root, path)).replaceAll(sep, '/')
+  const live = command.find((word) => isAbsolute(word) && sources.has(nameOf(word)))
+  if (live)
+    throw planError('command', `${live} would run as it is then, and not as frozen. Write ${nameOf(live)}`)
+  const program = command[0]!
+  if (program.includes('/') && !isAbsolute(program) && !sources.has(nameOf(program)))
+    throw planError(
+      'command',
+      `${program} is not among the sources. List it there, or put its folder on PATH and name it alone`,
+    )
 }
 
 /** JSON is YAML too, so one parser reads both, and keeps every digit of a seed. */

@@ -6,7 +6,7 @@ import type { EventName } from '../events/names.ts'
 import type { Status } from '../events/types.ts'
 import type { ActOptions, DecisionOptions, EpisodeLabels, EpisodeResult, Recording } from './api.ts'
 import { checkOptions } from './check-options.ts'
-import { attempt, type Exchange } from './exchange.ts'
+import { type Answer, attempt, type Exchange } from './exchange.ts'
 import { isExhaustion } from './failure.ts'
 import type { RunLog } from './run-log.ts'
 
@@ -136,16 +136,8 @@ export class BaseRun implements Recording {
     }
     this.#exchange.checkAwaited()
     const intent = { action: action ?? null, state: options.state, reserve: options.reserve }
-    let isUndefined = false
-    const reply = this.#exchange.askOutside({
-      type,
-      intent,
-      respond: () =>
-        attempt(perform, (given) => {
-          isUndefined = given === undefined && !this.#log.state.planned
-          return { consequence: given ?? null, cost: options.cost?.(given) }
-        }),
-    })
-    return reply.then((given) => (isUndefined ? undefined : given) as Reply)
+    const respond = (): Answer | Promise<Answer> =>
+      attempt(perform, (given) => ({ consequence: given ?? null, cost: options.cost?.(given) }))
+    return this.#exchange.askOutside({ type, intent, respond }) as Promise<Reply>
   }
 }

@@ -37,8 +37,8 @@ export class RunLog {
   ) {}
 
   /**
-   * Returns the data as recorded. In a planned run that is a decoded copy, so that agent, world and rules
-   * all see just what a reader of the log will.
+   * Returns the data as recorded. In a planned run, and for any answer, that is a decoded copy, so that
+   * agent, world and rules all see just what a replay will.
    */
   record<Type extends RunEventType>(type: Type, given: DataOf<Type>): DataOf<Type> {
     const { journal } = this
@@ -49,9 +49,9 @@ export class RunLog {
     try {
       writeValue(scratch, given, attachments)
       const { buffer, end } = scratch
-      const text =
-        this.state.planned || journal.next !== undefined ? buffer.toString('utf8', start, end) : undefined
-      const data = this.state.planned ? (decodeValue(text!, { attachments }) as DataOf<Type>) : given
+      const isCopied = this.state.planned || type === 'receipt'
+      const text = isCopied || journal.next !== undefined ? buffer.toString('utf8', start, end) : undefined
+      const data = isCopied ? (decodeValue(text!, { attachments }) as DataOf<Type>) : given
       this.enter(type, data, {
         bytes: new Uint8Array(buffer.buffer, buffer.byteOffset + start, end - start),
         text,

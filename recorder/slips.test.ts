@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest'
 import { replay, runStudy } from '../index.ts'
+import { sleep } from '../ledger/sleep.ts'
 import { antelog } from '../testing/command.ts'
+import { rawEvents } from '../testing/events.ts'
+import { recorded } from '../testing/reading.ts'
 import { scratch } from '../testing/scratch.ts'
 import { recordTrial, studyFile } from '../testing/studies.ts'
 
@@ -83,4 +86,29 @@ test('a gate takes one event as its evidence, and fills in a metric that it lack
     `gates: { main: 'gain > 0 and (fine ?? 0) < 1' }, claims: { c: 'run.promotions == 1' }`,
   )
   expect(results.verdicts[0].verdict).toBe('supported')
+})
+
+test('an act gives its reply as a replay will, and the status of its error', async () => {
+  await recorded(async (run) => {
+    const reply = await run.act('ask', () => ({ z: new Date(0), a: undefined, b: 1 }))
+    expect(JSON.stringify(reply)).toBe('{"b":1,"z":"1970-01-01T00:00:00.000Z"}')
+    expect(typeof reply.z).toBe('string')
+  })
+  const { ledger, results } = await recordTrial(
+    `const busy = () => { throw Object.assign(new Error('busy'), { status: 429 }) }
+     await run.act('ask', busy).catch(({ status }) => run.metric({ status }))`,
+    `claims: { c: 'status == 429' }`,
+  )
+  expect(results.verdicts[0].verdict).toBe('supported')
+  expect((await replay('trial', { ledger })).replays[0].verdict).toBe('played back')
+})
+
+test('a slow loop that never awaits has its events written as it goes', async () => {
+  await recorded((run, _ledger, path) => {
+    for (const step of [0, 1]) {
+      sleep(60)
+      run.metric({ step })
+    }
+    expect([...rawEvents(path)].filter(({ type }) => type === 'metric')).toHaveLength(2)
+  })
 })

@@ -19,7 +19,7 @@ export interface AuditedStudy {
   readonly results: Results
   /** Why its code was not run. */
   readonly refusal?: string
-  /** The withdrawn blob that kept it from being replayed. */
+  /** The withdrawn blob, or the missing program or package, that kept it from being replayed. */
   readonly lack?: string
   readonly replay?: Replay
   readonly blindReplay?: Replay
@@ -75,7 +75,8 @@ async function auditStudy(
     return { results: weigh(replay, blindReplay), replay, blindReplay }
   } catch (error) {
     const { code, message } = reportError(error, 'store-failed')
-    if (code === 'withdrawn') return { results: weigh(replay), replay, lack: message }
+    const lacksProgram = study.plan.command && (code === 'bad-input' || code === 'not-found')
+    if (code === 'withdrawn' || lacksProgram) return { results: weigh(replay), replay, lack: message }
     if (code === 'refused') return { results: weigh(), refusal: message }
     throw error
   }

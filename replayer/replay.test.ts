@@ -27,7 +27,7 @@ describe('case 12: one unseeded draw at step 96 of 192', () => {
     expect(stdout).toMatch(
       /the agent diverged at run\/trial\/a\/1@194 \(commit, step 96\)\s+field +action\.valve\s+recorded +0\.\d+\s+replayed +0\.\d+\s+called at trial\.ts:5:/,
     )
-    expect(stdout).toContain('nor have the versions')
+    expect(stdout).toContain('nor a recorded version has changed')
   })
 
   test('in the world', async () => {

@@ -63,7 +63,9 @@ export function viewReplay(replay: Replay, kind = 'replay'): string[] {
       ({ claim, recorded, replayed }) =>
         `the claim ${claim} was ${recorded}, and by the replay's values it is ${replayed}`,
     ),
-    `the code is the frozen blob, so it has not changed; ${changes.length > 0 ? changes.join('; ') : 'nor have the versions'}`,
+    changes.length > 0
+      ? `the frozen code has not changed, but ${changes.join('; ')}`
+      : 'neither the frozen code nor a recorded version has changed',
   ])
 }
 

@@ -33,6 +33,8 @@ export interface Observer {
   compared?(part: Expression, group: Labels, left: Value, right: Value, holds: boolean | null): void
   bounded?(part: Expression, group: Labels, interval: Interval, points: readonly Point[]): void
   missed?(name: string, row: Row): void
+  /** A result is missing for another cause than a missing metric. */
+  doubted?(part: Expression, group: Labels, cause: string): void
   read?(name: string, row: Row, part: Expression, group: Labels): void
   claim?(name: string): boolean | null
 }
@@ -103,7 +105,9 @@ function resultOf(part: Expression, scope: Scope): Result {
       const counterparts = counterpartsOf(scope.dataset.rows, withoutSpareStandIns(rows), {
         [label]: values[0]!,
       })
-      return counterparts ? resultOf(part.of, { ...scope, rows: counterparts }) : null
+      return counterparts
+        ? resultOf(part.of, { ...scope, rows: counterparts })
+        : doubt(part, scope, 'lacks a counterpart')
     }
     case 'fallback':
       return resultOf(part.of, { ...scope, fallback: part.value })
@@ -148,10 +152,12 @@ function combine(part: Extract<Expression, { left: unknown }>, scope: Scope): Re
   const lacksLeft = first === EMPTY && (second === EMPTY || isConstant(part.right))
   if (lacksLeft || (second === EMPTY && isConstant(part.left))) return EMPTY
   // One side with rows and the other without is a broken pair, which must not be passed over.
-  const [left, right] = [first ?? null, second ?? null]
+  const left = first === EMPTY ? doubt(part.left, scope, 'selects no row') : first
+  const right = second === EMPTY ? doubt(part.right, scope, 'selects no row') : second
   if (part.kind === 'arithmetic') return calculate(part.operator, left, right)
   if (part.kind === 'logic') return atLeast(part.operator === 'and' ? 2 : 1, [left, right])
   const holds = compare(part.operator, left, right)
+  if (holds === null && left !== null && right !== null) doubt(part, scope, 'compares NaN')
   scope.observer.compared?.(part, scope.group, left, right, holds)
   return holds
 }
@@ -180,16 +186,15 @@ function aggregate(part: Extract<Expression, { kind: 'aggregate' }>, scope: Scop
   const values = results.map(({ value }) => value)
   if (values.length === 0) return EMPTY
   if (part.name === 'count' && !isTest(part.of)) return values.filter((value) => value !== null).length
+  const isSpread = part.name === 'sd' || part.name === 'lower' || part.name === 'upper'
+  if (isSpread && values.length < 2) return doubt(part, scope, 'needs two groups, and has one')
   if (part.name !== 'lower' && part.name !== 'upper') return summarize(part.name, values, part.amount)
 
   // Rows that lack the label, such as a run of all its seeds together, are not one more independent unit.
-  const isUnlabelled = ({ rows }: Group): boolean =>
-    part.by.some((label) => labelOf(rows[0]!, label) === undefined)
-  const interval =
-    values.includes(null) || results.some(isUnlabelled)
-      ? undefined
-      : tInterval(values.map(Number), part.amount)
-  if (!interval) return null
+  const lacking = part.by.find((label) => results.some(({ rows }) => labelOf(rows[0]!, label) === undefined))
+  if (values.includes(null)) return null
+  if (lacking) return doubt(part, scope, `reads rows that have no ${lacking}`)
+  const interval = tInterval(values.map(Number), part.amount)!
   observer.bounded?.(
     part,
     scope.group,
@@ -197,6 +202,11 @@ function aggregate(part: Extract<Expression, { kind: 'aggregate' }>, scope: Scop
     results.map(({ labels, value }) => ({ labels, value: Number(value) })),
   )
   return interval[part.name]
+}
+
+function doubt(part: Expression, { observer, group }: Scope, cause: string): null {
+  observer.doubted?.(part, group, cause)
+  return null
 }
 
 function isConstant(part: Expression): boolean {

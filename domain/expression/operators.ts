@@ -37,7 +37,7 @@ export function summarize(
   const numbers = values.map(Number)
   if (name === 'mean') return mean(numbers)
   if (name === 'median') return median(numbers)
-  if (name === 'sd') return numbers.length < 2 ? null : Math.sqrt(variance(numbers))
+  if (name === 'sd') return Math.sqrt(variance(numbers))
   if (name === 'min') return numbers.reduce((least, number) => Math.min(least, number))
   if (name === 'max') return numbers.reduce((most, number) => Math.max(most, number))
   return sum(numbers)
