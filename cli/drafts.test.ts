@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { beforeAll, expect, test } from 'vitest'
 import { runStudy, verify } from '../index.ts'
 import { recordAnswers, says } from '../testing/answered.ts'
 import { antelog } from '../testing/command.ts'
 import { forge, unsealed } from '../testing/forge.ts'
+import { scratch } from '../testing/scratch.ts'
 import { recordTrial, studyFile } from '../testing/studies.ts'
 
 // A draft that cannot be replayed, and its mended version.
@@ -52,4 +54,20 @@ test('answers count as sealed only for a study that has no others', async () => 
     [expect.stringMatching(/^trial: 1 of 1 answer/)],
   ])
   expect(says(notShown, 'identical').at(-1)).toContain('exploratory runs were not run again')
+})
+
+test('a failed audit marks each verdict, and a contradicted one makes no claim supported', async () => {
+  const { ledger: other } = await recordTrial(
+    'run.metric({ x: 1 })',
+    `claims: { c: { test: 'x > 0', requires: ['identical'] } }`,
+  )
+  const { stdout } = await antelog(['audit', other, '--checkpoint', join(ledger, 'checkpoint')])
+  expect(stdout).toContain('Claim c: CONDITIONAL by the recorded values, but this audit FAILED')
+})
+
+test('exec refuses a command whose options it would take for its own, and verify says what a report is not', async () => {
+  const cwd = scratch({ 'report.html': '<!DOCTYPE html>' })
+  const taken = await antelog(['exec', 'node', 'train.js', '--env', 'Acrobot'], { cwd })
+  expect([taken.status, taken.stderr]).toEqual([2, expect.stringContaining('put -- before the command')])
+  expect((await antelog(['verify', 'report.html'], { cwd })).stderr).toContain('is no ledger, bundle')
 })

@@ -1,4 +1,5 @@
 import type { Claim, Evidence, Plan } from '../events/plan.ts'
+import { describeLabels } from '../events/text.ts'
 import type { Verdict } from '../events/types.ts'
 import { type Dataset, datasetOf, evaluate, type Point } from './expression/evaluate.ts'
 import { parseChecked } from './expression/parse.ts'
@@ -122,10 +123,4 @@ function describeGap(name: string, row: Row, { rows, episodeMetrics }: Dataset):
   return recorded.has(name)
     ? `${name} has no value at ${describeLabels(row.labels)}`
     : `no run recorded ${name} as a number${nearestOf(name, recorded)}`
-}
-
-export function describeLabels(labels: Labels): string {
-  return Object.entries(labels)
-    .map(([label, value]) => `${label}=${value}`)
-    .join(', ')
 }

@@ -6,7 +6,7 @@ export interface SeedUse {
 }
 
 export interface Exposure {
-  readonly label: 'first use' | 'replication'
+  readonly label: 'first use' | 'replication' | 'no held-out seeds'
   /** Other studies that met held-out seeds of this one before it did. */
   readonly earlier: readonly { readonly study: string; readonly seeds: readonly string[] }[]
 }

@@ -16,6 +16,7 @@ export function readExposures(reader: LedgerReader): (study: Study) => Exposure 
   const uses = studyIds(reader).map((id) => seedUseOf(reader, readStudy(reader, id)))
   return (study) => {
     const { id, plan } = study
+    if (plan.heldOut.length === 0) return { label: 'no held-out seeds', earlier: [] }
     const real = worldSeedOf(reader, study)
     const heldOut = new Set(
       plan.phases.filter((phase) => isHeldOut(plan, phase)).flatMap((phase) => seedsOf(plan, phase)),

@@ -18,8 +18,7 @@ export interface StudyListing extends Version {
   readonly finished: number
   readonly failed: number
   readonly outcome: Hash | undefined
-  /** Nothing where it holds no seed out. */
-  readonly exposure: Exposure['label'] | undefined
+  readonly exposure: Exposure['label']
 }
 
 export interface Listing {
@@ -50,7 +49,7 @@ function listAfresh(reader: LedgerReader): Listing {
       finished: study.runs.filter(({ stream }) => isFinished(reader, stream)).length,
       failed: study.runs.filter(({ stream }) => streams.get(stream)?.status === 'failed').length,
       outcome: study.conclusion?.outcome,
-      exposure: study.plan.heldOut.length > 0 ? exposureOf(study).label : undefined,
+      exposure: exposureOf(study).label,
     })),
     runs: exploratory.map(([stream]) => listRun(reader, stream)),
   }

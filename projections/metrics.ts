@@ -101,7 +101,10 @@ export function sourceOf(
 
 function tableOf(rows: Rows, { values, where, contrast, over = ['seed'], ...query }: MetricsQuery): Table {
   const by =
-    query.by ?? defaultGroupsOf(rows, contrast !== undefined).filter((label) => label !== contrast?.label)
+    query.by ??
+    defaultGroupsOf(rows, contrast !== undefined).filter(
+      (label) => !contrast || ![contrast.label, ...over].includes(label),
+    )
   checkGroups(rows, by)
   const selector = respelled(rows, where)
   const names = values?.length ? values : [...rows.metrics].filter((name) => !name.includes('`'))

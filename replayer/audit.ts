@@ -64,7 +64,11 @@ async function auditStudy(
       study,
       study.runs.flatMap(({ stream }) => finished.get(stream) ?? []),
     )
-    const found = evidenceOf(verified, { replay, blindReplay }, options.referee)
+    // What the reader's checkpoint or key contradicts is evidence of nothing.
+    const found =
+      verification.status === 'contradicted'
+        ? []
+        : evidenceOf(verified, { replay, blindReplay }, options.referee)
     return { ...results, verdicts: results.verdicts.map((finding) => weighFinding(finding, found)) }
   }
   let replay: Replay | undefined

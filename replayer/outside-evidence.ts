@@ -48,7 +48,7 @@ export function anchoringOf(verification: Verification | undefined): Judged[] {
       ? [
           notShown(
             'anchored',
-            "with no outside checkpoint, the log may have been cut back to an earlier seal, or rewritten by its key's holder",
+            "with no outside checkpoint that it agrees with, the log may have been cut back to an earlier seal, or rewritten by its key's holder",
           ),
         ]
       : []),

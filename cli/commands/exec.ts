@@ -1,5 +1,7 @@
 import { constants } from 'node:os'
+import { isDeepStrictEqual } from 'node:util'
 import type { Command } from 'commander'
+import { AntelogError } from '../../events/errors.ts'
 import { type ExecOptions, recordCommand } from '../../recorder/exec/record-command.ts'
 import { onCall, repeatable } from '../options.ts'
 import { printError } from '../output.ts'
@@ -10,6 +12,7 @@ export function define(command: Command): void {
     .description(
       'Run a command and record it: its arguments, its files by hash, the git commit, versions, its outputs and how it ended. Its input, output, signals and exit status pass through. With --json, a summary goes to standard error.',
     )
+    .showHelpAfterError('Put -- before the command, so that its options stay its own.')
     .usage('[options] -- <command...>')
     .argument('<command...>', 'the program and its arguments')
     .option('--name <name>', "the name of the command's run (default: that of its script)")
@@ -29,6 +32,7 @@ export function define(command: Command): void {
       '\nExample:\n  antelog exec --output model.npz -- python train.py\n  antelog replay train.py',
     )
   onCall<ExecOptions>(command, async (args, options) => {
+    checkWhole(args as string[])
     const recorded = await recordCommand(args as string[], options)
     const { stream, runs, missingOutputs, untouchedOutputs, exit, signal } = recorded
     if (options.json) printError(JSON.stringify(recorded))
@@ -42,4 +46,10 @@ export function define(command: Command): void {
     // Node would take SIGUSR1 as a call for its debugger.
     if (signal && signal !== 'SIGUSR1') process.kill(process.pid, signal)
   })
+}
+
+/** With no `--`, an option of the script's such as `--env` would be taken for one of ours, and never reach it. */
+function checkWhole(args: readonly string[]): void {
+  if (!isDeepStrictEqual(process.argv.slice(-args.length), args))
+    throw new AntelogError('bad-input', "put -- before the command, and Antelog's own options before that")
 }

@@ -26,7 +26,7 @@ export function define(command: Command): void {
             studies.map((study) => [
               describeVersion(study),
               `${formatCount(study.finished)} of ${counted(study.planned, 'run')}${study.failed > 0 ? `, ${formatCount(study.failed)} failed` : ''}`,
-              study.exposure ?? 'no held-out seeds',
+              study.exposure,
               describeVerdicts(study.verdicts),
             ]),
           ),

@@ -46,6 +46,11 @@ async function checkReceiptFile(path: string, options: Flags): Promise<void> {
       'bad-input',
       `${path} is a checkpoint. Check a ledger against it with --checkpoint`,
     )
+  if (/^\s*(<!doctype html|old \d+\s)/i.test(text) || /\.(tar|t?gz)$/i.test(path))
+    throw new AntelogError(
+      'bad-input',
+      `${path} is no ledger, bundle (zip) or receipt file. Ask for one, or unpack it`,
+    )
   if (options.timestampCert)
     throw new AntelogError(
       'bad-input',

@@ -87,11 +87,12 @@ export function viewAudit(audit: Audit): string[][] {
     ...study,
     verdicts: study.verdicts && (weighed.get(study.id) ?? study.verdicts),
   }))
+  const caveat = audit.status === 'failed' ? ' by the recorded values, but this audit FAILED' : ''
   const isPartial = audit.studies.length > 0 && audit.studies.length < studies.length
   const scope = isPartial ? `, for ${[...weighed.keys()].join(', ')} alone` : ''
   return [
     // The summary lists every version, with the verdicts as this audit weighed them.
-    ...audit.studies.flatMap(({ results }) => viewResults({ ...results, otherVersions: [] })),
+    ...audit.studies.flatMap(({ results }) => viewResults({ ...results, otherVersions: [] }, caveat)),
     section(`Audit ${audit.status.toUpperCase()}${scope}`, [
       ...viewVerification({ ...audit.verification, studies }),
       ...replays,

@@ -1,8 +1,8 @@
-import { type Comparison, type Contrast, describeLabels, type Finding } from '../../domain/claim.ts'
+import type { Comparison, Contrast, Finding } from '../../domain/claim.ts'
 import type { Exposure } from '../../domain/exposure.ts'
 import type { Labels } from '../../domain/expression/rows.ts'
 import type { Check } from '../../domain/gate.ts'
-import { shorten } from '../../events/text.ts'
+import { describeLabels, shorten } from '../../events/text.ts'
 import type { Results } from '../../projections/results.ts'
 import type { ResultTable } from '../../projections/tables.ts'
 import type { Version } from '../../projections/versions.ts'
@@ -12,7 +12,8 @@ const MOST_LISTED = 6
 const MOST_EARLIER = 3
 const LONGEST_CHANGES = 80
 
-export function viewResults(results: Results): string[][] {
+/** `caveat` follows each verdict, since a verdict is what gets quoted. */
+export function viewResults(results: Results, caveat = ''): string[][] {
   const { title, tables, verdicts, failures, otherVersions, limits } = results
   return [
     [`${describeVersion(results)}${title ? `: ${title}` : ''}`, ...indent(table(summaryOf(results)))],
@@ -24,7 +25,7 @@ export function viewResults(results: Results): string[][] {
         MOST_LISTED,
       ),
     ),
-    ...verdicts.map(viewFinding),
+    ...verdicts.map((finding) => viewFinding(finding, caveat)),
     section(
       'Other versions',
       table(otherVersions.map((other) => [describeVersion(other), describeVerdicts(other.verdicts)])),
@@ -59,21 +60,14 @@ function summaryOf({ from, runs, outcome, exposure }: Results): string[][] {
   ]
 }
 
-export function describeExposure({ earlier }: Exposure): string {
+export function describeExposure({ label, earlier }: Exposure): string {
+  if (label === 'no held-out seeds') return label
   const met = earlier.map(({ study, seeds }) => `${study} had met ${counted(seeds.length, 'held-out seed')}`)
   return met.length > 0 ? `replication: ${firstOf(met, MOST_EARLIER).join(', ')}` : 'first use in this ledger'
 }
 
-function viewFinding({
-  name,
-  verdict,
-  says,
-  test,
-  cause,
-  requires,
-  comparisons,
-  contrasts,
-}: Finding): string[] {
+function viewFinding(finding: Finding, caveat: string): string[] {
+  const { name, verdict, says, test, cause, requires, comparisons, contrasts } = finding
   const why =
     cause ??
     (verdict === 'conditional'
@@ -81,7 +75,7 @@ function viewFinding({
       : undefined)
   const statement = says ?? test
   const isInWorking = comparisons.some((comparison) => comparison.test === statement.trim())
-  return section(`Claim ${name}: ${verdict.toUpperCase()}`, [
+  return section(`Claim ${name}: ${verdict.toUpperCase()}${caveat}`, [
     ...(isInWorking ? [] : [statement]),
     ...(why ? [`Because ${why}.`] : []),
     ...comparisons.flatMap((comparison) => viewComparison(comparison)),

@@ -44,13 +44,6 @@ export function showValue(value: unknown, most = 400): string {
   return isList ? `[${parts.join(', ')}]` : `{${parts.join(', ')}}`
 }
 
-/** As the command writes them. Its own function would bring the expression parser into the page. */
-export function describeLabels(labels: Readonly<Record<string, string | number | boolean>>): string {
-  return Object.entries(labels)
-    .map(([label, value]) => `${label}=${value}`)
-    .join(', ')
-}
-
 /** `24 actions, 54 probes`, or nothing. */
 export function describeCost(cost: Cost): string {
   return Object.entries(cost)

@@ -8,7 +8,6 @@ import { type Page, pageOf } from './paging.ts'
 
 export interface StudyCard extends StudyListing {
   readonly title: string | undefined
-  readonly hasHeldOutSeeds: boolean
   /** Their names, in plan order. */
   readonly claims: readonly string[]
 }
@@ -18,8 +17,8 @@ export interface PlannedListing extends RunListing {
 }
 
 export function cardOf(reader: LedgerReader, listed: StudyListing): StudyCard {
-  const { title, heldOut, claims } = readPlan(reader, listed.id)
-  return { ...listed, title, hasHeldOutSeeds: heldOut.length > 0, claims: claims.map(({ name }) => name) }
+  const { title, claims } = readPlan(reader, listed.id)
+  return { ...listed, title, claims: claims.map(({ name }) => name) }
 }
 
 export function listPlanned(reader: LedgerReader, id: string, page: string): Page<PlannedListing> {

@@ -1,5 +1,5 @@
 // The events behind one figure of a study's page. The figure is computed again, and each value that it reads is noted.
-import { describeLabels } from '../../domain/claim.ts'
+
 import { evaluate, type Observer } from '../../domain/expression/evaluate.ts'
 import { parseChecked } from '../../domain/expression/parse.ts'
 import type { Labels, Row } from '../../domain/expression/rows.ts'
@@ -8,6 +8,7 @@ import { RUN_SECONDS } from '../../domain/plan.ts'
 import { AntelogError } from '../../events/errors.ts'
 import { type EventName, formatEventName } from '../../events/names.ts'
 import type { Table } from '../../events/plan.ts'
+import { describeLabels } from '../../events/text.ts'
 import type { CachedReader } from '../../projections/cache/reader.ts'
 import { sourceOf } from '../../projections/metrics.ts'
 import { readRunNotes } from '../../projections/run-notes.ts'

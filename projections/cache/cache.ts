@@ -30,7 +30,7 @@ interface Snapshot {
 }
 
 /** The first number changes whenever a built-in projection's state does. */
-const FORMAT = `6 ${process.versions.v8}`
+const FORMAT = `7 ${process.versions.v8}`
 const EMPTY: Snapshot = { format: FORMAT, stamp: '', seal: { size: -1, root: '', offset: 0 }, entries: {} }
 const LARGEST_INLINE_BYTES = 4096
 const SEAL_LINE_BYTES = 512

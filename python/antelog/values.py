@@ -178,6 +178,8 @@ def _encode_other(value: Any, depth: int) -> str:
         return _encode_fields(fields, value, depth)
     if numpy and isinstance(value, numpy.ma.MaskedArray):
         return _encode(value.tolist(), depth)
+    if hasattr(type(value), "to_dict") and hasattr(type(value), "index"):
+        raise _Unrecordable(f"is a {type(value).__name__}, whose labels would be lost: call its to_dict()")
     if numpy and hasattr(type(value), "__array__") and not isinstance(value, numpy.generic):
         # A tensor that tracks gradients, or lies on another device, gives no array as it is.
         plain = value.detach().cpu() if hasattr(type(value), "detach") else value

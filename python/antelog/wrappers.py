@@ -117,12 +117,25 @@ class Hardware(World):
             return self._consequence_of(answers[0])
 
         recorded = ask(action, carry_out, reserve=reserve)
-        if answers:
-            return answers[0]
-        observation, *rest = (recorded[field] for field in fields)
+        # The first run gets what a replay will, but for a frame that was not kept.
+        seen, reward, *flags = (recorded.get(field) for field in STEP_FIELDS)
+        try:
+            observation = _played_back(seen)
+        except AntelogError:
+            if not answers:
+                raise
+            observation = answers[0][0]
+        info = _RecordedInfo(recorded.get("info", {}))
+        if fields is RESET_FIELDS:
+            return observation, info
         # The flags of a vector environment were recorded as lists.
-        rest = [numpy.array(field) if isinstance(field, list) else field for field in rest]
-        return (_played_back(observation), *rest, recorded.get("info", {}))
+        flags = [numpy.array(flag) if isinstance(flag, list) else flag for flag in flags]
+        return observation, float(reward) if isinstance(reward, int) else reward, *flags, info
+
+
+class _RecordedInfo(dict[str, Any]):
+    def __missing__(self, key: str) -> Any:
+        raise KeyError(f"a sealed step gives only the info that it records. Add info=[{key!r}] to wrap")
 
 
 def _played_back(value: Any) -> Any:

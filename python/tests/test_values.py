@@ -70,7 +70,7 @@ def test_case_4_numpy_values_are_recorded_as_they_were_at_the_call(run, ledger):
         numpy.array([2**64 - 1], "uint64"),
         numpy.zeros((0, 3)),
         numpy.array([True, False]),
-        pandas.Series([1.5, 2.5]),
+        pandas.Index([1.5, 2.5]),
     ],
 )
 def test_an_array_of_any_layout_comes_back_with_its_elements(run, array):
@@ -140,3 +140,9 @@ def test_a_wrong_metric_is_refused_at_its_own_call(run, values, step):
     with pytest.raises(antelog.AntelogError, match="expected"):
         run.metric(values, step)
     assert str(run.metric({"a": 1})) == f"{run.stream}@1"
+
+
+def test_a_table_is_refused_rather_than_stripped_of_its_labels(run):
+    for table in (pandas.DataFrame({"a": [1]}), pandas.Series({"f1": 0.8})):
+        with pytest.raises(antelog.AntelogError, match="call its to_dict"):
+            run.output("table", table)

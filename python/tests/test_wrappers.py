@@ -144,6 +144,13 @@ def test_a_sealed_step_comes_after_a_seal(run, ledger):
     assert [events[at + 1]["type"] for at in commits] == ["seal"] * 3
 
 
+def test_a_sealed_step_gives_only_the_info_that_a_replay_will_have(run):
+    _, info = run.wrap(gymnasium.make("Taxi-v3"), sealed=True, info=["prob"]).reset(seed=0)
+    assert info == {"prob": 1}
+    with pytest.raises(KeyError, match=r"Add info=\['action_mask'\]"):
+        info["action_mask"]
+
+
 def test_a_step_past_the_cap_is_not_taken_and_a_failed_one_is_closed(run, ledger):
     inner = ThreeSteps()
     env = run.wrap(inner)

@@ -4,7 +4,7 @@ import { dot, ruleX, ruleY, text } from '@observablehq/plot'
 import type { JSX } from 'preact'
 import type { Contrast } from '../../../domain/claim.ts'
 import { formatCount, formatNumber } from '../../../events/numbers.ts'
-import { describeLabels } from '../values.ts'
+import { describeLabels } from '../../../events/text.ts'
 import { usePlot } from './plot.tsx'
 
 export interface Strip extends Contrast {

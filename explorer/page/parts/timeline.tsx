@@ -1,9 +1,9 @@
 // The scrubber over a run's events, with play, and the events around the chosen one.
 import type { JSX } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
+import { describeLabels } from '../../../events/text.ts'
 import type { RunView } from '../../queries/run.ts'
 import { useEvents } from '../answers.ts'
-import { describeLabels } from '../values.ts'
 import { EventList } from './event-list.tsx'
 import { Loaded } from './loaded.tsx'
 

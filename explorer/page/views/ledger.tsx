@@ -82,7 +82,7 @@ function Study(card: StudyCard): JSX.Element {
         <p class="note">
           {formatCount(finished)} of {counted(planned, 'run')}
           {failed > 0 && [' · ', <span class="mark bad">{formatCount(failed)} failed</span>]}
-          {card.hasHeldOutSeeds && ` · ${exposure}`}
+          {exposure !== 'no held-out seeds' && ` · ${exposure}`}
           {quick && ' · quick plan'}
           {changes.length > 0 && ` · changed: ${changes.join(', ')}`}
         </p>

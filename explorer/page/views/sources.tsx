@@ -1,5 +1,6 @@
 import type { JSX } from 'preact'
 import { counted } from '../../../events/numbers.ts'
+import { describeLabels } from '../../../events/text.ts'
 import { parseIndex } from '../../protocol.ts'
 import { useAnswer } from '../answers.ts'
 import { Facts, Heading, Section } from '../parts/layout.tsx'
@@ -7,7 +8,7 @@ import { EventLink, RunLink, StudyLink } from '../parts/links.tsx'
 import { Loaded } from '../parts/loaded.tsx'
 import { Pager, Table } from '../parts/table.tsx'
 import type { Params } from '../route.ts'
-import { describeLabels, showValue } from '../values.ts'
+import { showValue } from '../values.ts'
 
 export function SourcesView({ name = '', figure = '', ...params }: Params): JSX.Element {
   const page = parseIndex(params.page) ?? 0

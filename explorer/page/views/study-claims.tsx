@@ -1,13 +1,13 @@
 import type { JSX } from 'preact'
 import type { Comparison, Finding } from '../../../domain/claim.ts'
 import { formatCount } from '../../../events/numbers.ts'
+import { describeLabels } from '../../../events/text.ts'
 import type { StudyView as Study } from '../../queries/study.ts'
 import { Intervals, type Strip } from '../parts/intervals.tsx'
 import { Section } from '../parts/layout.tsx'
 import { Figure, sourcesHref } from '../parts/links.tsx'
 import { Table } from '../parts/table.tsx'
 import { Holds, VerdictMark } from '../parts/verdicts.tsx'
-import { describeLabels } from '../values.ts'
 
 export function Claims({ study }: { study: Study }): JSX.Element | null {
   const { id, plan, verdicts, outcome } = study
