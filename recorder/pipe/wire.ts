@@ -90,10 +90,17 @@ export function formatReply(id: number, result: unknown): string {
     value[MARK] === 'blob' ? [[hash, value.bytes().toBase64()]] : [],
   )
   const rest = blobs.length > 0 ? `,"blobs":${JSON.stringify(Object.fromEntries(blobs))}` : ''
-  return `{"id":${JSON.stringify(id)},"result":${text}${rest}}\n`
+  return lineOf(`{"id":${JSON.stringify(id)},"result":${text}${rest}}`)
 }
 
 export function formatRefusal(id: number | undefined, error: unknown): string {
   const { code, message, place } = reportError(error, 'bad-input')
-  return `${JSON.stringify({ id, error: { code, message: redact(message).toWellFormed(), field: place.field } })}\n`
+  return lineOf(
+    JSON.stringify({ id, error: { code, message: redact(message).toWellFormed(), field: place.field } }),
+  )
+}
+
+/** Some readers of lines, Node's among them, also split at Unicode's separators, which JSON leaves as they are. */
+function lineOf(json: string): string {
+  return `${json.replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029')}\n`
 }
