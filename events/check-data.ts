@@ -54,9 +54,9 @@ export class DataChecker {
     if (checked._tag === 'Right') return data
     const { field, cause } = checked.left
     // A later version may give plans more fields, whose meaning a check must not pass over.
-    if (type === 'study.frozen' && cause.startsWith(NO_SUCH_FIELD))
-      throw unknownFormat(`it has the field ${field}`)
-    throw new AntelogError('damaged', `${type} has a wrong ${field || 'data'}: ${cause}`, { field })
+    throw type === 'study.frozen' && cause.startsWith(NO_SUCH_FIELD)
+      ? unknownFormat(`it has the field ${field}`)
+      : new AntelogError('damaged', `${type} has a wrong ${field || 'data'}: ${cause}`, { field })
   }
 
   /** Both lists are sorted, so one pass pairs them. A field that the type does not name is left to `read`. */

@@ -7,7 +7,7 @@ export const SOURCES =
 
 /** How a fault is reported: by code that begins so, in a function of such a name. */
 const REPORTS: readonly [code: RegExp, within?: RegExp][] = [
-  [/^(damageAt|breachAt|damaged|diagnose|errorOfFault|refuted|broken|fault|unknown|malformed)\(/],
+  [/^(damageAt|breachAt|damaged|diagnose|errorOfFault|refuted|broken|fault|unknownFormat|malformed)\(/],
   [/^(refuse\(RULE|E\.left\(\{ rule|(AFTER_FINISH|LACKS_INPUT)$)/],
   [/^new AntelogError\(\s*'(damaged|rule-broken|unknown-format)'/],
   [/^new (Antelog)?Error\(/, /^(read|checkTrusted|openToken|addTimestamp)$/],
