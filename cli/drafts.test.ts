@@ -71,3 +71,10 @@ test('exec refuses a command whose options it would take for its own, and verify
   expect([taken.status, taken.stderr]).toEqual([2, expect.stringContaining('put -- before the command')])
   expect((await antelog(['verify', 'report.html'], { cwd })).stderr).toContain('is no ledger, bundle')
 })
+
+test('an option that is given twice is refused, and a comparison is not rounded into a tie', async () => {
+  const twice = await call('metrics', 'trial', '--by', 'arm', '--by', 'seed')
+  expect([twice.status, twice.stderr]).toEqual([2, expect.stringContaining('is given twice')])
+  const file = studyFile('run.metric({ x: 0.949999 })', `claims: { c: 'x > 0.95' }`)
+  expect((await antelog(['run', file, '--ledger', scratch()])).stdout).toContain('(0.949999 against 0.95)')
+})

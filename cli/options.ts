@@ -15,9 +15,24 @@ export function onCall<Options>(
   command: Command,
   action: (args: (string | undefined)[], options: Options & CommonOptions) => unknown,
 ): void {
+  refuseRepeats(command)
   command.action(async () => {
     await action(command.args, command.optsWithGlobals())
   })
+}
+
+/** Commander keeps only the last value, so a second `--where` would silently drop the first. */
+function refuseRepeats(command: Command): void {
+  for (const option of command.options) {
+    if (!option.required || option.description.includes('(repeatable)')) continue
+    let count = 0
+    command.on(`option:${option.name()}`, () => {
+      if (++count > 1)
+        command.error(
+          `error: option '${option.flags}' is given twice. Give it once, with commas between several values`,
+        )
+    })
+  }
 }
 
 export function withWorkers(command: Command): Command {

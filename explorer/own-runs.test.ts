@@ -268,6 +268,13 @@ describe.skipIf(lackingChromium)(`the explorer on a user's own records ${lacking
     expect(await page.getByLabel('Shown', { exact: true }).count()).toBe(0)
   })
 
+  test("a ledger that contradicts the reader's checkpoint is not called intact", async () => {
+    const [mine, other] = [await recordRun('once', () => {}), await recordRun('once', () => {})]
+    const page = await visit((await serve(mine, '--checkpoint', join(other, 'checkpoint'))).origin)
+    await eventually(() => page.getByTestId('check').innerText()).toBe('Contradicted')
+    expect(await page.getByRole('alert').first().innerText()).toContain('another ledger')
+  })
+
   test('damage behind the cache is found, and said above every view', async () => {
     const damaged = await recordRun('once', (run) => run.metric({ score: 111 }))
     const server = await serve(damaged)

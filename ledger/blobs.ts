@@ -15,7 +15,7 @@ export function readBlob(store: Store, hash: Hash): Buffer {
       throw new AntelogError('withdrawn', `the blob ${hash} was withdrawn: ${withdrawal.reason}`)
     throw new AntelogError(
       'damaged',
-      `the blob ${hash} is absent from the ledger. Restore it from a copy, or if it was deleted on purpose, record that with "antelog withdraw"`,
+      `the blob ${hash} is absent from the ledger. Restore it from a copy (was it added to git?), or if it was deleted on purpose, record that with "antelog withdraw"`,
       { rule: 1 },
     )
   }

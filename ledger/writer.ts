@@ -193,7 +193,7 @@ export class LedgerWriter extends LedgerReader {
 
   private checkAdmitted(): void {
     if (this.chain.keys.get(this.keyId) === this.key.publicKey) return
-    const advice = `Ask one of its writers to run "antelog key admit ${this.key.publicKey}", or record into a ledger of your own with --ledger`
+    const advice = `It is the one in ${keyFilePath()}. Ask one of its writers to run "antelog key admit ${this.key.publicKey}", or record into a ledger of your own with --ledger`
     throw new AntelogError('refused', `your key is not admitted to write to ${this.store.name}. ${advice}`)
   }
 }

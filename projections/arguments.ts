@@ -1,41 +1,21 @@
-// What each method of a reading takes. From plain JavaScript, a wrong argument would give a wrong answer unseen.
+// What each method of a reading takes.
 import { isDraftable } from 'immer'
-import { AntelogError } from '../events/errors.ts'
-import { checkOptionNames } from '../events/options.ts'
-import { preview } from '../events/validate.ts'
+import {
+  type Check,
+  checkArguments,
+  expecting,
+  maybeNumber,
+  maybeSignal,
+  maybeText,
+  maybeTexts,
+  optional,
+  options,
+  query,
+  type Signature,
+  text,
+  textOrNumber,
+} from '../events/arguments.ts'
 
-type Check = (value: unknown, place: string) => void
-type Signature = Readonly<Record<string, Check>>
-
-export function expecting(wanted: string, fits: (value: unknown) => boolean): Check {
-  return (value, place) => {
-    if (!fits(value))
-      throw new AntelogError('bad-input', `${place}: expected ${wanted}, got ${preview(value)}`)
-  }
-}
-
-function optional(check: Check): Check {
-  return (value, place) => value === undefined || check(value, place)
-}
-
-function options(fields: Signature): Check {
-  return (value, place) => {
-    checkOptionNames(place, Object.keys(fields), value)
-    for (const [name, check] of Object.entries(fields))
-      check((value as Record<string, unknown>)[name], `${place}.${name}`)
-  }
-}
-
-const isText = (value: unknown): boolean => typeof value === 'string'
-const isNumber = (value: unknown): boolean => typeof value === 'number' && !Number.isNaN(value)
-
-const text = expecting('text', isText)
-const textOrNumber = expecting('text or a number', (value) => isText(value) || isNumber(value))
-const [maybeText, maybeNumber] = [optional(text), optional(expecting('a number', isNumber))]
-const maybeTexts = optional(
-  expecting('a list of text', (value) => Array.isArray(value) && value.every(isText)),
-)
-const query = (fields: Signature): Check => optional(options(fields))
 const log = { streams: maybeText, types: maybeTexts, from: maybeNumber }
 
 /** The arguments of each method, in order. `reading` checks that a value is one. */
@@ -53,7 +33,7 @@ export function signaturesOf(reading: Check): Record<string, Signature> {
     follow: {
       query: query({
         ...log,
-        signal: optional(expecting('an AbortSignal', (value) => value instanceof AbortSignal)),
+        signal: maybeSignal,
       }),
     },
     metricNames: { runs: maybeText },
@@ -103,12 +83,8 @@ export function signaturesOf(reading: Check): Record<string, Signature> {
 export function guardMethods(methods: object, signatures: Record<string, Signature>): void {
   for (const [name, signature] of Object.entries(signatures)) {
     const method: (...given: unknown[]) => unknown = Reflect.get(methods, name)
-    const checks = Object.entries(signature)
-    const call = `${name}(${Object.keys(signature).join(', ')})`
-    const absent = expecting('no more arguments', (value) => value === undefined)
     Reflect.set(methods, name, function (this: unknown, ...given: unknown[]): unknown {
-      for (const [index, [argument, check]] of checks.entries()) check(given[index], `${call}: ${argument}`)
-      for (const extra of given.slice(checks.length)) absent(extra, call)
+      checkArguments(name, signature, given)
       return method.apply(this, given)
     })
   }

@@ -1,11 +1,12 @@
 // The library's door to every query.
 import type { Immutable } from 'immer'
+import { expecting } from '../events/arguments.ts'
 import { AntelogError } from '../events/errors.ts'
 import type { EventName } from '../events/names.ts'
 import type { Plan } from '../events/plan.ts'
 import type { EventType } from '../events/types.ts'
 import { openExistingStore } from '../ledger/stores/open.ts'
-import { expecting, guardMethods, signaturesOf } from './arguments.ts'
+import { guardMethods, signaturesOf } from './arguments.ts'
 import { type Moment, readerAsOf } from './as-of.ts'
 import { type BudgetQuery, type Budgets, readBudgets } from './budgets.ts'
 import { CachedReader } from './cache/reader.ts'

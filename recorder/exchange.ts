@@ -147,7 +147,7 @@ export class Exchange {
     if (uncertain)
       throw new AntelogError(
         'uncertain',
-        'the recorder stopped before this answer came, and a call is never repeated',
+        'the recorder stopped before this answer came, and a call is never repeated. To go on, catch the code "uncertain"',
       )
     if (error) throw errorOf(error, thrown)
     if (cost) this.log.enforce('receipt', checkSolvent(this.log.state))

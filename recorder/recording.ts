@@ -1,7 +1,9 @@
 import { remainingOf } from '../domain/budget.ts'
 import { MAIN_LINEAGE } from '../domain/incumbent.ts'
+import { bufferOf } from '../events/bytes.ts'
 import { AntelogError } from '../events/errors.ts'
 import type { Cost } from '../events/fields.ts'
+import { MARK } from '../events/marks.ts'
 import type { EventName } from '../events/names.ts'
 import type { Status } from '../events/types.ts'
 import type { ActOptions, DecisionOptions, EpisodeLabels, EpisodeResult, Recording } from './api.ts'
@@ -138,6 +140,15 @@ export class BaseRun implements Recording {
     const intent = { action: action ?? null, state: options.state, reserve: options.reserve }
     const respond = (): Answer | Promise<Answer> =>
       attempt(perform, (given) => ({ consequence: given ?? null, cost: options.cost?.(given) }))
-    return this.#exchange.askOutside({ type, intent, respond }) as Promise<Reply>
+    return this.#exchange.askOutside({ type, intent, respond }).then(withBuffers) as Promise<Reply>
   }
+}
+
+/** Files and programs answer in Buffers, whose `toString` gives text where that of a plain Uint8Array gives digits. */
+function withBuffers(value: unknown): unknown {
+  if (value instanceof Uint8Array) return bufferOf(value)
+  if (typeof value !== 'object' || value === null || MARK in value || ArrayBuffer.isView(value)) return value
+  const fields = value as Record<string, unknown>
+  for (const key of Object.keys(fields)) fields[key] = withBuffers(fields[key])
+  return value
 }

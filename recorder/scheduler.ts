@@ -78,10 +78,7 @@ export class Scheduler {
       }
       if (this.host.pendingBytes > 0) this.writer.send([this.host.take()])
       if (this.todo.size + this.held.size > 0)
-        throw new AntelogError(
-          'incomplete',
-          `${this.study.id} was stopped, and nothing is lost. Start it again to resume`,
-        )
+        throw new AntelogError('incomplete', `${this.study.id} was stopped. Start it again to resume`)
     } finally {
       await pool.close()
       for (const release of this.held.values()) release()

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { replay, runStudy } from '../index.ts'
+import { audit, replay, runStudy } from '../index.ts'
 import { sleep } from '../ledger/sleep.ts'
 import { antelog } from '../testing/command.ts'
 import { rawEvents } from '../testing/events.ts'
@@ -93,6 +93,7 @@ test('an act gives its reply as a replay will, and the status of its error', asy
     const reply = await run.act('ask', () => ({ z: new Date(0), a: undefined, b: 1 }))
     expect(JSON.stringify(reply)).toBe('{"b":1,"z":"1970-01-01T00:00:00.000Z"}')
     expect(typeof reply.z).toBe('string')
+    expect(`${(await run.act('read', () => ({ out: Buffer.from('hi') }))).out}`).toBe('hi')
   })
   const { ledger, results } = await recordTrial(
     `const busy = () => { throw Object.assign(new Error('busy'), { status: 429 }) }
@@ -111,4 +112,10 @@ test('a slow loop that never awaits has its events written as it goes', async ()
     }
     expect([...rawEvents(path)].filter(({ type }) => type === 'metric')).toHaveLength(2)
   })
+})
+
+test('a claim that requires a blind replay is not supported by answers from outside', async () => {
+  const claims = `claims: { c: { test: 'spent.actions == 1', requires: ['blind'] } }`
+  const { ledger } = await recordTrial('await run.act(1, () => 1)', claims)
+  expect((await audit({ ledger })).studies[0].results.verdicts[0].verdict).toBe('conditional')
 })

@@ -43,7 +43,7 @@ describe('a study that starts from a recorded run', () => {
     [['next.ts'], 'Name one with --from'],
     [['first.ts', '--from', SOURCE], 'lists its own seeds'],
     [['next.ts', '--from', 'run/first/only/wet/9'], 'Did you mean'],
-    [['next.ts', '--from', 'study/first'], 'not a planned run of one seed'],
+    [['next.ts', '--from', 'study/first'], 'is not a run'],
     [['other.ts', '--from', SOURCE], 'ran in the world echo'],
     [['next.ts', '--from', SOURCE, '--param', 'rev=99'], 'next refuses its input: there is no such rev'],
   ])('refuses %j and records nothing', async (args, message) => {

@@ -1,4 +1,5 @@
 // A study whose `seeds` are 'from-run' starts from one recorded run, which is frozen with it.
+
 import { sourceLines } from '../domain/source.ts'
 import type { ValueSources } from '../events/decode.ts'
 import { AntelogError } from '../events/errors.ts'
@@ -7,6 +8,7 @@ import { blob } from '../events/marks.ts'
 import type { Plan } from '../events/plan.ts'
 import { LedgerReader } from '../ledger/reader.ts'
 import { withStore } from '../ledger/stores/open.ts'
+import { findRun } from '../projections/find.ts'
 import { isFinished, readStudy } from '../projections/study.ts'
 import type { RecordedEvent } from './api.ts'
 import type { StudyDefinition } from './study.ts'
@@ -18,16 +20,17 @@ export type Source = Pick<Plan, 'from' | 'conditions'> & { readonly seeds: reado
 
 export async function readSource(
   { name, world, seeds }: StudyDefinition,
-  stream: string | undefined,
+  given: string | undefined,
   ledger: string | URL | undefined,
 ): Promise<Source | undefined> {
   if (seeds !== FROM_RUN) {
-    if (stream === undefined) return undefined
+    if (given === undefined) return undefined
     throw refusal(`${name} lists its own seeds. --from is for a study whose seeds are '${FROM_RUN}'`)
   }
-  if (stream === undefined) throw refusal(`${name} starts from a recorded run. Name one with --from <run>`)
+  if (given === undefined) throw refusal(`${name} starts from a recorded run. Name one with --from <run>`)
   return withStore(ledger, (store) => {
     const reader = LedgerReader.open(store, { cached: false })
+    const stream = findRun(reader, given)
     const { study: id } = reader.head(stream)
     const study = id === undefined ? undefined : readStudy(reader, id)
     const { seed, condition } = study?.runs.find((run) => run.stream === stream)?.labels ?? {}

@@ -83,7 +83,7 @@ async function replayExploratory(
   const { shown, notShown } = reportEvidence({ replays })
   const gaps = [
     ...replays.flatMap((one) => one.gaps),
-    'what the command printed, any file that was not declared with --output, and what it keeps outside the project',
+    'what the command printed, any file that was not declared with --output, and what it reads of files that earlier runs left, or keeps outside the project',
   ].map((says) => ({ evidence: 'identical', says }))
   return {
     replays,

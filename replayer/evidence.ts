@@ -68,7 +68,7 @@ export function evidenceOf(
   const found = {
     sealed: total > 0 && sealed === total,
     identical: replay?.verdict === 'identical' && replay.incompleteRuns === 0,
-    blind: blindReplay?.verdict === 'blind' && blindReplay.incompleteRuns === 0,
+    blind: blindReplay?.verdict === 'blind' && blindReplay.incompleteRuns + blindReplay.playedBack === 0,
     refereed: refereeGapOf(study, trustedReferee) === undefined,
   }
   return (Object.keys(found) as Evidence[]).filter((evidence) => found[evidence])

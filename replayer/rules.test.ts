@@ -53,6 +53,13 @@ test('a plan with a field of some later version is neither passed nor called dam
   ).rejects.toMatchObject({ code: 'unknown-format', message: expect.stringContaining('plan.stopEarly') })
 })
 
+test('a plan with a field of the wrong form is damage', async () => {
+  const fault = await faultAfter((_, find) =>
+    Object.assign(find(STUDY, 'study.frozen').data.plan, { quick: 1 }),
+  )
+  expect(fault?.message).toContain('has a wrong plan.quick')
+})
+
 const BREACHES: Record<number, [string, Parameters<typeof faultAfter>[0], boolean?][]> = {
   2: [
     ['not an open commit', (_, find) => Object.assign(find(TEST, 'receipt').data, { of: 9 })],

@@ -59,9 +59,11 @@ export function define(command: Command): void {
 /** The first Ctrl-C stops with care. The second meets no handler, and so ends the process. */
 function stopOnSignal(): AbortSignal {
   const stopping = new AbortController()
-  const names = ['SIGINT', 'SIGTERM'] as const
+  const names = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
   const stop = (): void => {
     for (const name of names) process.off(name, stop)
+    // The terminal may be gone.
+    process.stderr.on('error', () => {})
     printError('\nStopping once the calls in flight are answered. Ctrl-C again stops at once.')
     stopping.abort()
   }

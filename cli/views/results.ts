@@ -88,7 +88,9 @@ export function viewCheck(check: Check): string {
 }
 
 function sides({ left, right }: Check): string {
-  return `${formatNumber(left)} against ${formatNumber(right)}`
+  // Rounding must not make two different numbers look the same.
+  const format = left !== right && formatNumber(left) === formatNumber(right) ? String : formatNumber
+  return `${format(left)} against ${format(right)}`
 }
 
 function word(holds: boolean | null): string {

@@ -17,13 +17,14 @@ export function CheckBadge({ status }: { status: Status }): JSX.Element {
   )
 }
 
-/** Above every view of a damaged ledger. */
+/** Above every view of a ledger that failed its check. */
 export function Alarm(): JSX.Element | null {
   const { check } = useStatus()
-  if (check?.status !== 'damaged') return null
+  if (check?.status !== 'damaged' && check?.status !== 'contradicted') return null
+  const causes = check.fault ? [check.fault] : check.contradictions
   return (
     <Problem
-      message={`This ledger is damaged, so nothing on this page is vouched for: ${check.fault?.message}`}
+      message={`This ledger is ${check.status}, so nothing on this page is vouched for: ${causes.map(({ message }) => message).join('; ')}`}
     />
   )
 }
@@ -89,6 +90,7 @@ function badgeOf({ check, events, report }: Status): [tone: string, words: strin
   if (!check) return ['plain', 'Not checked yet']
   if (check.status === 'failed') return ['doubt', 'Could not be checked']
   if (check.status === 'damaged') return ['bad', 'Damaged']
+  if (check.status === 'contradicted') return ['bad', 'Contradicted']
   if (check.status === 'interrupted') return ['doubt', 'Interrupted']
   if (report) return ['plain', 'Report: intact when made']
   if (events > check.events)
