@@ -1,9 +1,10 @@
 import type * as t from 'io-ts'
+import { holdsAt } from './bytes.ts'
 import { CanonicalScanner } from './canonical.ts'
 import { unknownFormat } from './check-type.ts'
 import { untag, type ValueSources } from './decode.ts'
 import { AntelogError, messageOf } from './errors.ts'
-import { AnyValue, NO_SUCH_FIELD, Values } from './fields.ts'
+import { AnyValue, Finite, NO_SUCH_FIELD, Values } from './fields.ts'
 import { type EventType, FORMAT, lookUpType } from './types.ts'
 import { validate } from './validate.ts'
 
@@ -65,7 +66,7 @@ export class DataChecker {
     let found = 0
     for (const { label, codec, isRequired } of fieldsByType.get(type) ?? listFields(type)) {
       const slot = 3 * found
-      if (found < fieldCount && this.latin1.startsWith(label, fields[slot])) {
+      if (found < fieldCount && holdsAt(this.bytes, fields[slot]!, label)) {
         if (!this.fits(codec, fields[slot + 1]!, fields[slot + 2]!)) return false
         found++
       } else if (isRequired) return false
@@ -78,6 +79,8 @@ export class DataChecker {
     const first = this.bytes[start]!
     if (codec === Values) return first === OPEN_OBJECT
     const isNumber = first >= 48 && first <= 57
+    // Every canonical number is finite.
+    if (isNumber && codec === Finite) return true
     return codec.is(
       isNumber ? Number(this.latin1.slice(start, end)) : JSON.parse(this.bytes.toString('utf8', start, end)),
     )

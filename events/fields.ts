@@ -105,6 +105,8 @@ export const Amount = guarded<number>(
 )
 export const HashHex = matching('a SHA-256 hash in hex', /^[0-9a-f]{64}$/)
 export const Blob = guarded<BlobValue>('a blob', isBlob)
+export const Finite = guarded<number>('a finite number', Number.isFinite)
+
 export const Name = guarded<string>(
   `a name of 1 to ${LIMITS.nameLength} characters`,
   (value) => typeof value === 'string' && value.length > 0 && value.length <= LIMITS.nameLength,

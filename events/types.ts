@@ -7,6 +7,7 @@ import {
   Cost,
   Count,
   type FieldsCodec,
+  Finite,
   Flag,
   fields,
   guarded,
@@ -26,7 +27,6 @@ export const FORMAT = 1
 
 const KeyId = matching('a key id of 8 hex digits', /^[0-9a-f]{8}$/)
 const Time = matching('an ISO 8601 time', /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/)
-const Step = guarded<number>('a finite number', Number.isFinite)
 const Failure = fields({ name: Text, message: Text }, { code: AnyValue, status: AnyValue })
 const Status = oneOf('completed', 'exhausted', 'failed')
 const Verdict = oneOf('supported', 'conditional', 'not supported', 'inconclusive')
@@ -95,7 +95,7 @@ export const EVENT_TYPES = {
       { of: Count, consequence: AnyValue },
       { cost: Cost, executed: AnyValue, privileged: Flag, error: Failure, uncertain: Flag },
     ),
-    metric: fields({ values: Values }, { step: Step, world: Count }),
+    metric: fields({ values: Values }, { step: Finite, world: Count }),
     charge: fields({ cost: Cost }),
     output: fields({ name: Name, value: AnyValue }),
     candidate: fields({ parents: listOf(Text), value: AnyValue }, { lineage: Name }),

@@ -5,7 +5,8 @@ import type { Cursor, Store } from './store.ts'
 /** How every seal's line ends. Canonical JSON can hold these bytes nowhere else. */
 export const SEAL_END = ',"stream":"ledger","type":"seal"}\n'
 
-const CHUNK_BYTES = 2 * 1024 * 1024
+/** Room for one full batch. The text of two would lie outside V8's heap, and linger there. */
+const CHUNK_BYTES = 1200 * 1024
 const NEWLINE = 10
 
 export interface Chunk extends Cursor {

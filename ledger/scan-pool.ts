@@ -53,7 +53,7 @@ class Scanner {
       // A scan keeps little, so a small nursery is enough, and saves memory.
       resourceLimits: { maxYoungGenerationSizeMb: 12 },
     })
-    this.worker.on('message', ([batches]: [Batch[]]) => this.waiting.shift()!.resolve(batches))
+    this.worker.on('message', (batches: Batch[]) => this.waiting.shift()!.resolve(batches))
     this.worker.on('error', (error) => {
       for (const { reject } of this.waiting.splice(0)) reject(error)
     })

@@ -7,7 +7,7 @@ import { scanChunk } from './scan.ts'
 
 parentPort!.on('message', (chunk: Chunk) => {
   const bytes = bufferOf(chunk.bytes)
-  // The bytes go back too, so that only one thread gathers spent chunks until its next collection.
-  const spent = chunk.bytes.buffer as ArrayBuffer
-  parentPort!.postMessage([scanChunk({ ...chunk, bytes }, workerData as boolean), spent], [spent])
+  parentPort!.postMessage(scanChunk({ ...chunk, bytes }, workerData as boolean))
+  // This frees the copy now, and not at the next collection.
+  ;(chunk.bytes.buffer as ArrayBuffer).transfer(0)
 })

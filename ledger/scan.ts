@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer'
+import { holdsAt } from '../events/bytes.ts'
 import { DataChecker } from '../events/check-data.ts'
 import { checkType } from '../events/check-type.ts'
 import type { ValueSources } from '../events/decode.ts'
@@ -42,7 +43,7 @@ export function scanChunk(chunk: Chunk, deep: boolean): Batch[] {
       batches.push(batch)
     }
     const hash = hashLineAt(bytes, start, end)
-    const isSeal = text.endsWith('"seal"}', end) && text.endsWith(SEAL_END, end + 1)
+    const isSeal = holdsAt(bytes, end - 7, '"seal"}') && text.endsWith(SEAL_END, end + 1)
     // After a fault only the seal matters: it tells a torn batch from one that was sealed as it is.
     if (!batch.fault || isSeal) {
       try {
@@ -97,9 +98,9 @@ class LineScanner {
     const isEnvelope =
       (digits === 1 || (digits > 1 && digits <= MOST_REV_DIGITS && bytes[revStart] !== 48)) &&
       dataEnd > start + DATA_START.length &&
-      text.startsWith(DATA_START, start) &&
-      text.startsWith(PREV_START, dataEnd) &&
-      text.startsWith(REV_START, prevStart + 64)
+      holdsAt(bytes, start, DATA_START) &&
+      holdsAt(bytes, dataEnd, PREV_START) &&
+      holdsAt(bytes, prevStart + 64, REV_START)
     const prev = text.slice(prevStart, prevStart + 64)
     const last: Piece | undefined = batch.pieces.at(-1)
     const follows = isRun && last?.stream === stream && last.rev + last.count === rev && last.hash === prev
