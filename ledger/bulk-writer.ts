@@ -121,7 +121,13 @@ function startThread(location: string): BulkSetup {
   const { port1, port2 } = new MessageChannel()
   const cells = new Int32Array(new SharedArrayBuffer(12))
   const workerData: BulkSetup = { location, port: port2, cells }
-  const worker = new Worker(builtFile('bulk-worker.js'), { workerData, transferList: [port2], execArgv: [] })
+  const worker = new Worker(builtFile('bulk-worker.js'), {
+    workerData,
+    transferList: [port2],
+    execArgv: [],
+    // It keeps little, and a small nursery frees spent batches sooner.
+    resourceLimits: { maxYoungGenerationSizeMb: 12 },
+  })
   worker.on('error', () => {}).unref()
   return { location, port: port1, cells }
 }
