@@ -93,15 +93,17 @@ export async function frozenOf(
 }
 
 async function compileFile(file: string): Promise<CompiledStudy> {
-  if (isFile(file) && /\.(py|r|jl|sh)$/i.test(file))
+  if (!isFile(file)) {
+    const names = builtInNames()
+    const message = `${JSON.stringify(file)} is neither a file nor a built-in study (${names.join(', ')}).${suggest(file, names)}`
+    throw new AntelogError('not-found', message)
+  }
+  if (/\.(py|r|jl|sh)$/i.test(file))
     throw new AntelogError(
       'bad-input',
       `${file} is no plan. Name it as the command of a plan in YAML, or record it with "antelog exec"`,
     )
-  if (isFile(file)) return isPlanFile(file) ? compilePlanFile(file) : compileStudy(file)
-  const names = builtInNames()
-  const message = `${JSON.stringify(file)} is neither a file nor a built-in study (${names.join(', ')}).${suggest(file, names)}`
-  throw new AntelogError('not-found', message)
+  return isPlanFile(file) ? compilePlanFile(file) : compileStudy(file)
 }
 
 function evaluate({ code, definition }: CompiledStudy): StudyDefinition {

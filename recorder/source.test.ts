@@ -4,6 +4,7 @@ import { beforeAll, describe, expect, it } from 'vitest'
 import { checkSource } from '../domain/source.ts'
 import { hashLine } from '../events/hash.ts'
 import { blob } from '../events/marks.ts'
+import { recordAnswers } from '../testing/answered.ts'
 import { antelog } from '../testing/command.ts'
 import { rawLines, rawRuns } from '../testing/events.ts'
 import { scratch } from '../testing/scratch.ts'
@@ -21,13 +22,17 @@ const cwd = scratch({
         observe: () => ({ seed: String(seed), condition, taken: sourceEvents()[params.rev].data.consequence }),
       })).observe()
     }`),
+  'train.py': '',
   'other.ts': studyOf(`name: 'other', world: 'elsewhere', seeds: 'from-run', run() {}`),
 })
 const ledger = join(cwd, '.antelog')
 const SOURCE = 'run/first/only/wet/8'
 const call = (...args: string[]) => antelog([...args, '--ledger', ledger], { cwd })
 
-beforeAll(async () => expect((await call('run', 'first.ts')).status).toBe(0))
+beforeAll(async () => {
+  expect((await call('run', 'first.ts')).status).toBe(0)
+  await recordAnswers(ledger)
+})
 
 describe('a study that starts from a recorded run', () => {
   it("gets that run's seed, condition and decoded events, and audits", async () => {
@@ -44,6 +49,8 @@ describe('a study that starts from a recorded run', () => {
     [['first.ts', '--from', SOURCE], 'lists its own seeds'],
     [['next.ts', '--from', 'run/first/only/wet/9'], 'Did you mean'],
     [['next.ts', '--from', 'study/first'], 'is not a run'],
+    [['next.ts', '--from', 'tuning'], 'not a planned run of one seed'],
+    [['train.py'], 'is no plan'],
     [['other.ts', '--from', SOURCE], 'ran in the world echo'],
     [['next.ts', '--from', SOURCE, '--param', 'rev=99'], 'next refuses its input: there is no such rev'],
   ])('refuses %j and records nothing', async (args, message) => {

@@ -12,7 +12,7 @@ const CALLS = `for (let step = 0; step < 3; step++) await run.act(step, async ()
   return step
 })`
 
-test.each(['SIGINT', 'SIGHUP'])(
+test.each(['SIGINT', 'SIGTERM', 'SIGHUP'])(
   '%s waits for the call in flight, so the resumed study is the same',
   async (SIGNAL) => {
     const file = studyFile(CALLS, `arms: ['a', 'b', 'c', 'd', 'e', 'f']`)

@@ -4,8 +4,8 @@ import { readStudy } from '../../projections/study.ts'
 import { onCall } from '../options.ts'
 import { printResult } from '../output.ts'
 import { withAsOf, withReader } from '../reading.ts'
-import { counted, formatCount, section, table } from '../views/format.ts'
-import { describeVerdicts, describeVersion } from '../views/results.ts'
+import { counted, section, table } from '../views/format.ts'
+import { describeRuns, describeVerdicts, describeVersion } from '../views/results.ts'
 
 export function define(command: Command): void {
   withAsOf(command)
@@ -25,7 +25,7 @@ export function define(command: Command): void {
           table(
             studies.map((study) => [
               describeVersion(study),
-              `${formatCount(study.finished)} of ${counted(study.planned, 'run')}${study.failed > 0 ? `, ${formatCount(study.failed)} failed` : ''}`,
+              describeRuns(study),
               study.exposure,
               describeVerdicts(study.verdicts),
             ]),

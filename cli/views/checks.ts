@@ -5,7 +5,7 @@ import { countedActions, type EvidenceReport, type Statement } from '../../repla
 import type { Replay } from '../../replayer/replay.ts'
 import type { Verification } from '../../replayer/verify.ts'
 import { counted, formatCount, indent, section, table } from './format.ts'
-import { describeVerdicts, viewResults } from './results.ts'
+import { describeRuns, describeVerdicts, viewResults } from './results.ts'
 
 export function viewVerification(verification: Verification): string[] {
   const { status, fault, origin, events, seals, blobs, tailBytes, studies } = verification
@@ -34,13 +34,7 @@ export function viewVerification(verification: Verification): string[] {
   return section(`${status.toUpperCase()}: ${origin}`, [
     ...verification.contradictions.map(({ message }) => message),
     `${counted(events, 'event')}, ${counted(seals, 'seal')} and ${counted(blobs, 'blob')} checked`,
-    ...table(
-      studies.map(({ id, finished, failed, planned, verdicts }) => [
-        id,
-        `${formatCount(finished)} of ${counted(planned, 'run')}${failed > 0 ? `, ${formatCount(failed)} failed` : ''}`,
-        describeVerdicts(verdicts),
-      ]),
-    ),
+    ...table(studies.map((study) => [study.id, describeRuns(study), describeVerdicts(study.verdicts)])),
     ...notes.filter(([count]) => count > 0).map(([, note]) => note),
   ])
 }

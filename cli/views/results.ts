@@ -130,6 +130,15 @@ export function describeVersion({ id, quick, changes }: Omit<Version, 'verdicts'
   return notes.length > 0 ? `${id} (${notes.join('; ')})` : id
 }
 
+/** `8 of 8 runs, 2 failed`. */
+export function describeRuns({
+  finished,
+  planned,
+  failed,
+}: Record<'finished' | 'planned' | 'failed', number>): string {
+  return `${formatCount(finished)} of ${counted(planned, 'run')}${failed > 0 ? `, ${formatCount(failed)} failed` : ''}`
+}
+
 export function describeVerdicts(verdicts: Version['verdicts']): string {
   if (!verdicts) return 'not concluded'
   return (

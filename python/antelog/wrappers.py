@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 # An array in one environment's observation that is larger than this is a frame.
 FRAME_BYTES = 1024
 
-RESET_FIELDS = ("observation",)
 STEP_FIELDS = ("observation", "reward", "terminated", "truncated")
 
 
@@ -96,20 +95,13 @@ class Hardware(World):
     """It is asked after the seal, and only once: a replay or a resume takes its answers from the log."""
 
     def reset(self, request: dict[str, Any], perform: Callable[[], Any]) -> Any:
-        return self._ask(self.run.probe, {"reset": request}, {"probes": 0}, perform, RESET_FIELDS)
+        return self._ask(self.run.probe, {"reset": request}, {"probes": 0}, perform)
 
     def step(self, action: Any, count: int, perform: Callable[[Any], Any]) -> Any:
         reserve = None if count == 1 else {"actions": count}
-        return self._ask(self.run.act, action, reserve, lambda: perform(action), STEP_FIELDS)
+        return self._ask(self.run.act, action, reserve, lambda: perform(action))
 
-    def _ask(
-        self,
-        ask: Callable[..., Any],
-        action: Any,
-        reserve: Any,
-        perform: Callable[[], Any],
-        fields: Sequence[str],
-    ) -> Any:
+    def _ask(self, ask: Callable[..., Any], action: Any, reserve: Any, perform: Callable[[], Any]) -> Any:
         answers = []
 
         def carry_out() -> dict[str, Any]:
@@ -126,7 +118,7 @@ class Hardware(World):
                 raise
             observation = answers[0][0]
         info = _RecordedInfo(recorded.get("info", {}))
-        if fields is RESET_FIELDS:
+        if "reward" not in recorded:  # a reset
             return observation, info
         # The flags of a vector environment were recorded as lists.
         flags = [numpy.array(flag) if isinstance(flag, list) else flag for flag in flags]
